@@ -1,0 +1,85 @@
+//! A whole specification, lowered.
+
+use indexmap::IndexMap;
+
+use super::{Name, Term, Type, Var};
+use crate::source::{Sources, Span};
+
+/// Everything is listed in the order of the text. Generic definitions are gone: a use of a generic
+/// abbreviation or schema is inlined, and each instance of a generic constant is a constant of its own.
+#[derive(Clone, Debug, Default)]
+pub struct Spec {
+    pub sources: Sources,
+    pub given_sets: Vec<Name>,
+    pub free_types: IndexMap<Name, FreeType>,
+    /// The variables of axiomatic definitions, all [global](Var::global).
+    pub constants: Vec<Component>,
+    /// What is known of the constants, one conjunct each, their declarations included.
+    pub axioms: Vec<Term>,
+    /// The schemas that the text names. A default Δ or Ξ is not among them.
+    pub schemas: IndexMap<Name, Schema>,
+    pub conjectures: Vec<Conjecture>,
+}
+
+#[derive(Clone, Debug)]
+pub struct FreeType {
+    pub name: Name,
+    pub branches: Vec<Branch>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Branch {
+    pub name: Name,
+    /// The set from which a constructor takes its argument. A constant has none.
+    pub argument: Option<Term>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Schema {
+    pub name: Name,
+    pub span: Span,
+    /// The signature, in order of first declaration.
+    pub components: Vec<Component>,
+    /// The whole normalised predicate, declarations and included schemas among its conjuncts.
+    pub predicate: Term,
+    /// The schemas that the definition names directly, as inclusions, operands, predicates or under
+    /// θ (but not as sets), each with its decoration. `ΔS` and `ΞS` are listed under those names.
+    pub uses: Vec<(Name, Name)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Component {
+    pub var: Var,
+    /// The set of its first declaration. This gives its [`Shape`](super::Shape) and is no constraint:
+    /// a declaration in one branch of a disjunction holds in that branch only.
+    pub declared: Term,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Conjecture {
+    pub predicate: Term,
+    pub span: Span,
+}
+
+impl Spec {
+    /// The branches of a free type. Other types have none.
+    pub fn branches(&self, ty: &Type) -> &[Branch] {
+        match ty {
+            Type::Free(name) => self.free_types.get(name).map_or(&[], |free| &free.branches),
+            _ => &[],
+        }
+    }
+
+    /// The line on which a span starts.
+    pub fn line(&self, span: Span) -> Option<usize> {
+        self.sources.place(span).map(|place| place.line)
+    }
+}
+
+impl Var {
+    /// The variable under which a row or a witness gives the whole of a given set.
+    pub fn carrier(given: &Name) -> Var {
+        Var::global(given.clone(), Type::set(Type::Given(given.clone())))
+    }
+}

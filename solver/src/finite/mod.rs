@@ -1,0 +1,1 @@
+//! The finite encoding, which finds witnesses.

@@ -1,0 +1,1 @@
+//! SMT terms, and the one place that touches Z3.

@@ -1,0 +1,1 @@
+//! The unbounded encoding, which proves that there is no witness.

@@ -1,0 +1,1 @@
+//! Where another schema breaks an operation.

@@ -1,0 +1,1 @@
+//! Splitting an operation into disjoint test domains.

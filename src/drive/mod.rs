@@ -1,0 +1,1 @@
+//! Driving a running program and judging it.

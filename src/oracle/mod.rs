@@ -1,0 +1,1 @@
+//! Judging recorded rows and runs.

@@ -1,0 +1,1 @@
+//! The row format that suites, logs and messages share.

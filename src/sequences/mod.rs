@@ -1,0 +1,1 @@
+//! Call sequences from the initial state.

@@ -1,0 +1,1 @@
+//! Solving goals into rows, and storing them.

@@ -1,0 +1,1 @@
+//! The goals that a suite should meet.

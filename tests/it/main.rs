@@ -1,0 +1,21 @@
+//! Tests through the binary and the library, linked as one program.
+
+mod common;
+
+mod capacities;
+mod check;
+mod cli;
+mod compare;
+mod domains;
+mod encodings;
+mod eval;
+mod generate;
+mod lint;
+mod logs;
+mod model;
+mod mutate;
+mod reports;
+mod run;
+mod sequences;
+mod trace;
+mod typecheck;
