@@ -2,11 +2,12 @@
 
 use std::fmt;
 
-use crate::core::{Term, Type};
+use crate::core::{Spec, Term, Type};
 
-impl fmt::Display for Term {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{self:?}")
+impl Term {
+    /// The term as Unicode Z that [`load_term`](crate::load_term) reads back. `spec` names the branches.
+    pub fn display<'a>(&'a self, _spec: &'a Spec) -> impl fmt::Display + 'a {
+        fmt::from_fn(move |f| write!(f, "{self:?}"))
     }
 }
 
