@@ -6,6 +6,7 @@ pub mod core;
 pub mod diagnostic;
 pub mod print;
 pub mod source;
+pub mod syntax;
 pub mod toolkit;
 
 use std::path::Path;
