@@ -61,6 +61,9 @@ pub enum Op {
     Seq,
     /// The only element of a set; undefined if it has none or several. This is μ.
     The,
+    /// Some element of a set, the same each time; undefined if it is empty. No spec writes it. It picks
+    /// the instance of an equation that defines a function, where any instance gives the same value.
+    Choose,
     /// `f x`: the only value to which the relation maps the argument, or else undefined.
     Apply,
     /// `#`; undefined on an infinite set.
@@ -202,7 +205,7 @@ impl Op {
         use Op::*;
         match self {
             Construct(_) => arity > 0,
-            Undefined | Div | Mod | Open(_) | The | Apply | Card | Min | Max => true,
+            Undefined | Div | Mod | Open(_) | The | Choose | Apply | Card | Min | Max => true,
             Cat | Flatten | Head | Last | Tail | Front | Reverse | Squash | Extract | Filter => true,
             Count | Scale | BagUnion | BagMinus | Items => true,
             _ => false,
