@@ -1,0 +1,233 @@
+//! An incremental Z3 solver: assertions, checks under assumptions, cores and models.
+
+use std::mem::MaybeUninit;
+
+use dashu_int::IBig;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use z3_sys::*;
+
+use super::context::{c_string, text};
+use super::translate::Translator;
+use super::{Arena, Context, Id};
+
+/// Solves terms of one arena. It costs nothing until the first check that needs Z3.
+pub struct Solver {
+    translator: Translator,
+    purpose: Purpose,
+    assertions: Vec<Id>,
+    engine: Option<Engine>,
+    model: Option<Z3_model>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Formulas without quantifiers, whose models are read.
+    Witnesses,
+    /// Any formulas. No model is kept.
+    Proofs,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Sat,
+    /// These assumptions, by ascending index, contradict the assertions.
+    Unsat(Vec<usize>),
+    /// The budget ran out, Z3 gave up or Z3 failed.
+    Unknown(String),
+}
+
+/// Z3's side of a solver. Like the model, it is a counted reference into the translator's context.
+struct Engine {
+    raw: Z3_solver,
+    /// How many of the assertions it has been given.
+    asserted: usize,
+    /// For each assumption, a Boolean constant that implies it.
+    switches: FxHashMap<Id, Z3_ast>,
+}
+
+/// The backstop on time, for the few procedures of Z3 that do not count their steps. It is far
+/// longer than a budget takes, so that answers do not depend on the machine's load.
+const STEPS_PER_MILLISECOND: u32 = 100;
+const SHORTEST_TIMEOUT_MS: u32 = 2_000;
+
+impl Solver {
+    pub fn new(context: &Context, purpose: Purpose) -> Solver {
+        let translator = Translator::new(context);
+        Solver { translator, purpose, assertions: Vec::new(), engine: None, model: None }
+    }
+
+    pub fn assert(&mut self, formula: Id) {
+        if formula != Id::TRUE {
+            self.assertions.push(formula);
+        }
+    }
+
+    /// Can the assertions and the assumptions, which are any formulas, all be true? The budget is
+    /// in Z3's `rlimit` steps, of which 500,000 take a few tenths of a second.
+    pub fn check(&mut self, arena: &Arena, assumptions: &[Id], budget: u32) -> Answer {
+        if let Some(index) = assumptions.iter().position(|&assumption| assumption == Id::FALSE) {
+            return Answer::Unsat(vec![index]);
+        }
+        if self.assertions.contains(&Id::FALSE) {
+            return Answer::Unsat(Vec::new());
+        }
+        self.try_check(arena, assumptions, budget).unwrap_or_else(|failure| {
+            self.restart();
+            Answer::Unknown(failure)
+        })
+    }
+
+    /// Forgets what Z3 has learnt and all past assumptions, but keeps the assertions.
+    pub fn restart(&mut self) {
+        if let (Some(engine), Ok(z3)) = (self.engine.take(), self.translator.context.raw()) {
+            // SAFETY: this gives up the reference that `start` took.
+            unsafe { Z3_solver_dec_ref(z3, engine.raw) }
+        }
+    }
+
+    /// A formula's value in the model of the latest [`Answer::Sat`], which later answers leave in place.
+    pub fn bool(&mut self, arena: &Arena, formula: Id) -> Option<bool> {
+        formula.as_bool().or_else(|| {
+            let (z3, value) = self.evaluate(arena, formula)?;
+            // SAFETY: the value is a term of this context.
+            let truth = unsafe { Z3_get_bool_value(z3, value) };
+            (truth != Z3_L_UNDEF).then_some(truth == Z3_L_TRUE)
+        })
+    }
+
+    /// Like [`bool`](Self::bool), for an integer.
+    pub fn int(&mut self, arena: &Arena, term: Id) -> Option<IBig> {
+        arena.as_int(term).cloned().or_else(|| {
+            let (z3, value) = self.evaluate(arena, term)?;
+            // SAFETY: the value is a term of this context, and the string is copied at once.
+            unsafe { text(Z3_get_numeral_string(z3, value)) }.parse().ok()
+        })
+    }
+
+    fn evaluate(&mut self, arena: &Arena, term: Id) -> Option<(Z3_context, Z3_ast)> {
+        let (model, z3) = (self.model?, self.translator.context.raw().ok()?);
+        let (term, mut value) = (self.translator.term(arena, term).ok()?, MaybeUninit::uninit());
+        // SAFETY: the model is held, and Z3 writes the value when it returns true.
+        unsafe { Z3_model_eval(z3, model, term, true, value.as_mut_ptr()).then(|| (z3, value.assume_init())) }
+    }
+
+    fn try_check(&mut self, arena: &Arena, assumptions: &[Id], budget: u32) -> Result<Answer, String> {
+        let context = self.translator.context.clone();
+        let z3 = context.raw()?;
+        let (solver, switches) = self.prepare(arena, assumptions)?;
+        let timeout = SHORTEST_TIMEOUT_MS.max(budget / STEPS_PER_MILLISECOND);
+        // SAFETY: the solver is held and the switches are terms of its context. The core is read
+        // before any other object is made, and so needs no reference.
+        unsafe {
+            let kind = if self.purpose == Purpose::Proofs { "proof" } else { "witness" };
+            context.dump(kind, || {
+                let assumed = switches.iter().map(|&switch| text(Z3_ast_to_string(z3, switch))).join(" ");
+                format!("{}(check-sat-assuming ({assumed}))\n", text(Z3_solver_to_string(z3, solver)))
+            })?;
+            for (limit, value) in [(c"rlimit", budget), (c"timeout", timeout)] {
+                Z3_update_param_value(z3, limit.as_ptr(), c_string(&value.to_string()).as_ptr());
+            }
+            let answer = Z3_solver_check_assumptions(z3, solver, switches.len() as u32, switches.as_ptr());
+            match context.checked(Some(answer))? {
+                Z3_L_TRUE if self.purpose == Purpose::Proofs => Ok(Answer::Sat),
+                Z3_L_TRUE => {
+                    self.keep_model(Some(context.checked(Z3_solver_get_model(z3, solver))?));
+                    Ok(Answer::Sat)
+                }
+                Z3_L_FALSE => {
+                    let core = context.checked(Z3_solver_get_unsat_core(z3, solver))?;
+                    let core = (0..Z3_ast_vector_size(z3, core)).map(|i| Z3_ast_vector_get(z3, core, i));
+                    let indices = core.map(|used| switches.iter().position(|&switch| Some(switch) == used));
+                    let indices: Option<Vec<usize>> = indices.sorted().dedup().collect();
+                    indices.map(Answer::Unsat).ok_or_else(|| "Z3 gave a core that was not assumed".into())
+                }
+                _ => Ok(Answer::Unknown(reason(&text(Z3_solver_get_reason_unknown(z3, solver))))),
+            }
+        }
+    }
+
+    /// Gives Z3 what it has not yet seen, and returns a switch for each assumption.
+    fn prepare(&mut self, arena: &Arena, assumptions: &[Id]) -> Result<(Z3_solver, Vec<Z3_ast>), String> {
+        let context = self.translator.context.clone();
+        let z3 = context.raw()?;
+        let engine = match &mut self.engine {
+            Some(engine) => engine,
+            none => none.insert(Engine::start(&context, self.purpose)?),
+        };
+        let solver = engine.raw;
+        // SAFETY (here and below): the solver is held, and the terms are of its context.
+        let assert = |formula| {
+            unsafe { Z3_solver_assert(z3, solver, formula) };
+            context.checked(Some(()))
+        };
+        for &formula in &self.assertions[engine.asserted..] {
+            assert(self.translator.term(arena, formula)?)?;
+        }
+        engine.asserted = self.assertions.len();
+        for &assumption in assumptions {
+            if !engine.switches.contains_key(&assumption) {
+                let formula = self.translator.term(arena, assumption)?;
+                let sort = context.checked(unsafe { Z3_mk_bool_sort(z3) })?;
+                let switch =
+                    context.checked(unsafe { Z3_mk_const(z3, context.fresh_symbol("case")?, sort) })?;
+                assert(context.checked(unsafe { Z3_mk_implies(z3, switch, formula) })?)?;
+                engine.switches.insert(assumption, switch);
+            }
+        }
+        Ok((solver, assumptions.iter().map(|assumption| engine.switches[assumption]).collect()))
+    }
+
+    fn keep_model(&mut self, model: Option<Z3_model>) {
+        for (model, count) in [(model, Z3_model_inc_ref as CountModel), (self.model, Z3_model_dec_ref)] {
+            if let Some(model) = model
+                && let Ok(z3) = self.translator.context.raw()
+            {
+                // SAFETY: the new model was just made, and the old one is held.
+                unsafe { count(z3, model) }
+            }
+        }
+        self.model = model;
+    }
+}
+
+type CountModel = unsafe extern "C" fn(Z3_context, Z3_model);
+
+impl Drop for Solver {
+    fn drop(&mut self) {
+        self.keep_model(None);
+        self.restart();
+    }
+}
+
+impl Engine {
+    fn start(context: &Context, purpose: Purpose) -> Result<Engine, String> {
+        let z3 = context.raw()?;
+        let options = [("ctrl_c", false), ("auto_config", false), ("mbqi", purpose == Purpose::Proofs)];
+        // SAFETY: each object is referenced before the next is made.
+        unsafe {
+            let raw = context.checked(Z3_mk_simple_solver(z3))?;
+            Z3_solver_inc_ref(z3, raw);
+            let params = context.checked(Z3_mk_params(z3))?;
+            Z3_params_inc_ref(z3, params);
+            for (option, value) in options {
+                Z3_params_set_bool(z3, params, context.symbol(option)?, value);
+            }
+            Z3_solver_set_params(z3, raw, params);
+            let accepted = context.checked(Some(()));
+            Z3_params_dec_ref(z3, params);
+            accepted.map(|()| Engine { raw, asserted: 0, switches: FxHashMap::default() })
+        }
+    }
+}
+
+/// Z3's reason for giving up, in words for users.
+fn reason(said: &str) -> String {
+    match said {
+        "timeout" => "the solver ran out of time".into(),
+        _ if said.contains("canceled") || said.contains("limit") => "the solver's budget ran out".into(),
+        _ if said.contains("quantifiers") => "the solver gave up on a quantifier".into(),
+        _ if said.contains("arithmetic") => "the solver gave up on non-linear arithmetic".into(),
+        _ => format!("the solver gave up: {said}"),
+    }
+}
