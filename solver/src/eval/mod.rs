@@ -1,8 +1,15 @@
 //! The evaluator: the meaning of the core, against which everything else is checked.
+//!
+//! [`evaluate`] and [`truth`] answer one question. To ask many, compile the terms in a [`Program`]
+//! and run them on a [`Frame`].
 
-use zoracle_grammar::core::Term;
+mod program;
+
+use zoracle_grammar::core::{Term, Var};
 
 use crate::{Assignment, Theory, Value};
+
+pub use program::{Coverage, Expression, Frame, Plan, Predicate, Program};
 
 /// Why a term has no value.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,10 +28,22 @@ pub enum Truth {
     Unknown(String),
 }
 
-pub fn evaluate(_theory: &Theory, _expression: &Term, _values: &Assignment) -> Result<Value, Stop> {
-    todo!()
+pub fn evaluate(theory: &Theory, expression: &Term, values: &Assignment) -> Result<Value, Stop> {
+    let (program, mut frame) = load(theory, values);
+    program.expression(expression).value(&mut frame)
 }
 
-pub fn truth(_theory: &Theory, _predicate: &Term, _values: &Assignment) -> Truth {
-    todo!()
+pub fn truth(theory: &Theory, predicate: &Term, values: &Assignment) -> Truth {
+    let (program, mut frame) = load(theory, values);
+    program.predicate(predicate).truth(&mut frame)
+}
+
+fn load(theory: &Theory, values: &Assignment) -> (Program, Frame) {
+    let vars: Vec<Var> = values.keys().cloned().collect();
+    let program = Program::new(theory, &vars);
+    let mut frame = program.frame();
+    for (slot, value) in values.values().enumerate() {
+        frame.set(slot, value.clone());
+    }
+    (program, frame)
 }

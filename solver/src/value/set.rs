@@ -1,0 +1,205 @@
+//! Finite sets, and their views as relations and sequences.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::Value;
+use super::tree::{EMPTY, Entries, Entry, Node};
+
+/// A finite set of values of one type, in ascending order. Cloning takes constant time.
+#[derive(Clone, Default)]
+pub struct Set(Option<Arc<Node>>);
+
+impl Set {
+    pub fn from_pairs(pairs: impl IntoIterator<Item = (Value, Value)>) -> Set {
+        Set::from_entries(pairs.into_iter().map(|(key, value)| Entry::maplet(key, value)))
+    }
+
+    pub fn from_sequence(elements: impl IntoIterator<Item = Value>) -> Set {
+        Set::from_sorted(
+            elements.into_iter().zip(1..).map(|(value, at)| Entry::maplet(Value::Int(at), value)),
+        )
+    }
+
+    pub(crate) fn from_entries(entries: impl IntoIterator<Item = Entry>) -> Set {
+        let mut entries: Vec<Entry> = entries.into_iter().collect();
+        if !entries.is_sorted_by(|a, b| a < b) {
+            entries.sort_unstable();
+            entries.dedup();
+        }
+        Set(Node::build(entries))
+    }
+
+    pub(super) fn from_sorted(entries: impl IntoIterator<Item = Entry>) -> Set {
+        Set(Node::build(entries.into_iter().collect()))
+    }
+
+    #[inline]
+    pub(super) fn node(&self) -> &Node {
+        self.0.as_deref().unwrap_or_else(|| &EMPTY)
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.node().len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// The elements. For a relation, [`pairs`](Self::pairs) is cheaper.
+    pub fn iter(&self) -> impl Iterator<Item = Value> + Clone + '_ {
+        self.entries().map(Entry::to_value)
+    }
+
+    /// The elements of a relation.
+    pub fn pairs(&self) -> impl Iterator<Item = (&Value, &Value)> + Clone {
+        self.entries().map(Entry::pair)
+    }
+
+    /// The elements in order, if this is a sequence.
+    pub fn as_sequence(&self) -> Option<impl Iterator<Item = &Value> + Clone> {
+        self.is_sequence().then(|| self.pairs().map(|(_, value)| value))
+    }
+
+    #[inline]
+    pub(crate) fn entries(&self) -> Entries<'_> {
+        self.node().iter()
+    }
+
+    pub(crate) fn first(&self) -> Option<&Entry> {
+        self.node().first()
+    }
+
+    pub(crate) fn last(&self) -> Option<&Entry> {
+        self.node().last()
+    }
+
+    /// Whether this relation maps no key to two values.
+    #[inline]
+    pub fn is_function(&self) -> bool {
+        !self.node().repeats_key
+    }
+
+    pub fn is_sequence(&self) -> bool {
+        let (Some(first), Some(last)) = (self.first(), self.last()) else { return true };
+        let spans = first.key == Value::Int(1) && last.key == Value::Int(self.len() as i64);
+        spans && first.value.is_some() && self.is_function()
+    }
+
+    #[inline]
+    pub(super) fn is_plain(&self) -> bool {
+        !self.node().has_unlisted
+    }
+
+    #[inline]
+    pub fn contains(&self, element: &Value) -> bool {
+        match element.parts() {
+            [key, value] => self.contains_pair(key, value),
+            _ => self.has_key(element),
+        }
+    }
+
+    pub fn contains_pair(&self, key: &Value, value: &Value) -> bool {
+        self.node().find(|entry| entry.pair().cmp(&(key, value))).is_some()
+    }
+
+    pub(crate) fn has(&self, entry: &Entry) -> bool {
+        self.node().find(|other| other.cmp(entry)).is_some()
+    }
+
+    /// Whether `key` is in this relation's domain.
+    #[inline]
+    pub fn has_key(&self, key: &Value) -> bool {
+        self.find_key(key).is_some()
+    }
+
+    #[inline]
+    fn find_key(&self, key: &Value) -> Option<&Entry> {
+        match self.node().as_leaf() {
+            Some(few) if few.len() <= 8 => few.iter().find(|entry| entry.key == *key),
+            _ => self.node().find(|entry| entry.key.cmp(key)),
+        }
+    }
+
+    /// The only value to which this relation maps `key`.
+    #[inline]
+    pub fn apply(&self, key: &Value) -> Option<&Value> {
+        let value = self.find_key(key)?.value.as_ref();
+        value.filter(|_| self.is_function() || self.at_key(key).nth(1).is_none())
+    }
+
+    /// The pairs of this relation that have `key` on the left.
+    pub(crate) fn at_key<'a>(&'a self, key: &Value) -> impl Iterator<Item = &'a Entry> {
+        self.node().seek(|entry| entry.key < *key).take_while(move |entry| entry.key == *key)
+    }
+
+    pub(super) fn with(&self, entry: &Entry, present: bool) -> Set {
+        if self.has(entry) == present { self.clone() } else { Set(self.node().with(entry, present)) }
+    }
+
+    /// Whether every element passes a test whose answers never change. `name` stands for that test
+    /// alone, and is not 0. What the set shares with one that passed before is not tested again.
+    pub(crate) fn all_cached<E>(
+        &self,
+        name: u32,
+        mut test: impl FnMut(&Entry) -> Result<bool, E>,
+    ) -> Result<bool, E> {
+        self.node().all(name, &mut test)
+    }
+
+    /// Visits each element that only one of the sets has, with whether that is `other`, until `visit`
+    /// returns false. Returns whether it got to the end. What the sets share in memory costs nothing.
+    pub(crate) fn differences<'a>(
+        &'a self,
+        other: &'a Set,
+        visit: impl FnMut(&'a Entry, bool) -> bool,
+    ) -> bool {
+        std::ptr::eq(self.node(), other.node()) || self.node().differences(other.node(), visit)
+    }
+}
+
+impl FromIterator<Value> for Set {
+    fn from_iter<I: IntoIterator<Item = Value>>(elements: I) -> Set {
+        Set::from_entries(elements.into_iter().map(Entry::from))
+    }
+}
+
+impl PartialEq for Set {
+    fn eq(&self, other: &Set) -> bool {
+        match (self.node().as_leaf(), other.node().as_leaf()) {
+            (Some(left), Some(right)) => std::ptr::eq(left, right) || left == right,
+            _ => self.len() == other.len() && self.differences(other, |_, _| false),
+        }
+    }
+}
+
+impl Eq for Set {}
+
+impl Ord for Set {
+    fn cmp(&self, other: &Set) -> Ordering {
+        if self == other { Ordering::Equal } else { self.entries().cmp(other.entries()) }
+    }
+}
+
+impl PartialOrd for Set {
+    fn partial_cmp(&self, other: &Set) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for Set {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_usize(self.len());
+        self.entries().for_each(|entry| entry.hash(state));
+    }
+}
+
+impl fmt::Debug for Set {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.iter()).finish()
+    }
+}
