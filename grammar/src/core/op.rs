@@ -195,6 +195,13 @@ impl Arrow {
 }
 
 impl Op {
+    /// The relation that holds exactly where this one is false.
+    pub fn opposite(self) -> Option<Op> {
+        use Op::*;
+        let pairs = [(Eq, NotEq), (In, NotIn), (Less, GreaterEq), (Greater, LessEq)];
+        pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).find_map(|(a, b)| (a == self).then_some(b))
+    }
+
     /// Whether an undefined argument always makes the result undefined.
     pub fn is_strict(self) -> bool {
         !matches!(self, Op::And | Op::Or | Op::Implies | Op::Holds | Op::If)

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Kind, Scope, Term, Var};
+use super::{Kind, Op, Scope, Term, Var};
 
 pub type Substitution = FxHashMap<Var, Term>;
 
@@ -32,6 +32,33 @@ impl Term {
             _ => return self.clone(),
         };
         if changed { self.with_kind(kind) } else { self.clone() }
+    }
+
+    /// Changes each conjunct, keeping the conjunctions around it and their labels.
+    pub fn map_conjuncts(&self, change: &mut impl FnMut(&Term) -> Term) -> Term {
+        match self.as_op() {
+            Some((Op::And, _)) => self.map_children(|conjunct| conjunct.map_conjuncts(change)),
+            _ => change(self),
+        }
+    }
+
+    /// Only the conjuncts that are `wanted`, under the labels that they had.
+    pub fn filter_conjuncts(&self, wanted: &impl Fn(&Term) -> bool) -> Term {
+        let Some((Op::And, conjuncts)) = self.as_op() else {
+            return if wanted(self) { self.clone() } else { Term::bool(true) };
+        };
+        let kept = conjuncts.iter().map(|conjunct| conjunct.filter_conjuncts(wanted));
+        let kept: Vec<Term> = kept.filter(|conjunct| conjunct.as_bool() != Some(true)).collect();
+        if kept.iter().map(Term::id).eq(conjuncts.iter().map(Term::id)) {
+            return self.clone();
+        }
+        self.with_kind(Kind::Op(Op::And, kept))
+    }
+
+    /// Replaces every subterm for which `change` has a result, outermost first. Under a binder it
+    /// sees only the subterms that mention no bound variable, and must not bring one in.
+    pub fn rewrite(&self, change: &mut impl FnMut(&Term) -> Option<Term>) -> Term {
+        rewrite(self, &[], change, &mut FxHashMap::default())
     }
 
     /// Another node of the same type, span and label.
@@ -91,6 +118,27 @@ fn substitute(term: &Term, map: &Substitution, memo: &mut FxHashMap<usize, Term>
         }
         _ => term.map_children(|child| substitute(child, map, memo)),
     };
+    memo.insert(term.id(), result.clone());
+    result
+}
+
+fn rewrite(
+    term: &Term,
+    bound: &[Var],
+    change: &mut impl FnMut(&Term) -> Option<Term>,
+    memo: &mut FxHashMap<usize, Term>,
+) -> Term {
+    if let Some(done) = memo.get(&term.id()) {
+        return done.clone();
+    }
+    let changed = if bound.iter().any(|var| term.mentions(var)) { None } else { change(term) };
+    let result = changed.unwrap_or_else(|| match term.kind() {
+        Kind::Bind(_, scope) => {
+            let (bound, memo) = ([bound, &scope.vars].concat(), &mut FxHashMap::default());
+            term.map_children(|child| rewrite(child, &bound, change, memo))
+        }
+        _ => term.map_children(|child| rewrite(child, bound, change, memo)),
+    });
     memo.insert(term.id(), result.clone());
     result
 }

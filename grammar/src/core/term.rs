@@ -202,6 +202,16 @@ impl Term {
         }
     }
 
+    /// The ways to read an equation as `variable = value`, where the value does not mention it.
+    pub fn definitions(&self) -> impl Iterator<Item = (&Var, &Term)> {
+        let sides = match self.as_op() {
+            Some((Op::Eq, [left, right])) => Some([(left, right), (right, left)]),
+            _ => None,
+        };
+        let readings = sides.into_iter().flatten().filter_map(|(side, value)| Some((side.as_var()?, value)));
+        readings.filter(|(var, value)| !value.mentions(var))
+    }
+
     /// The arguments of an operator, or a binder's guard and body.
     pub fn children(&self) -> impl Iterator<Item = &Term> {
         let (args, scope) = match self.kind() {
