@@ -4,6 +4,7 @@
 //! unbounded encoding says that there is none, or the finite one where it covers every type whole.
 //! This crate knows nothing of files or testing.
 
+pub mod axioms;
 pub mod eval;
 pub mod finite;
 pub mod session;

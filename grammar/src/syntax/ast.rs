@@ -104,7 +104,11 @@ pub enum Kind {
 
     /// An operator applied to its operands in order. A `,,` operand is a [`Kind::List`].
     /// A chain `a < b ≤ c` is a [`Connective::And`] of relations. `a \inrel{R} b` is `(a, b) ∈ R`.
-    Operator { name: Ident, role: Role, operands: Vec<Term> },
+    Operator {
+        name: Ident,
+        role: Role,
+        operands: Vec<Term>,
+    },
     /// The operand for a template's `,,`: the sequence of these elements.
     List(Vec<Term>),
     Equal(Box<Term>, Box<Term>),

@@ -9,11 +9,17 @@ use super::{Keep, Simplifier};
 impl Simplifier<'_> {
     pub(super) fn binder(&mut self, binder: Binder, scope: &Scope, keep: Keep) -> Term {
         match binder {
-            Binder::Exists => self.exists(&scope.vars, &Term::and([scope.guard.clone(), scope.body.clone()]), keep),
+            Binder::Exists => {
+                self.exists(&scope.vars, &Term::and([scope.guard.clone(), scope.body.clone()]), keep)
+            }
             Binder::Forall => {
                 let Scope { vars, guard, body } = self.one_point(scope, Keep::Value, keep);
                 let whole = implication(guard.clone(), body.clone());
-                if vars.is_empty() || whole.as_bool().is_some() { whole } else { Term::bind(binder, vars, guard, body) }
+                if vars.is_empty() || whole.as_bool().is_some() {
+                    whole
+                } else {
+                    Term::bind(binder, vars, guard, body)
+                }
             }
             Binder::Set => {
                 let Scope { vars, guard, body } = self.narrow(scope);
@@ -25,7 +31,11 @@ impl Simplifier<'_> {
                     return Term::bind(binder, vars, guard, body);
                 }
                 let (present, ty) = (Term::and([guard, body.defined()]).holds(), empty.ty().clone());
-                self.exact(&Term::op(Op::If, [present, Term::set([body.clone()], body.ty().clone()), empty], ty))
+                self.exact(&Term::op(
+                    Op::If,
+                    [present, Term::set([body.clone()], body.ty().clone()), empty],
+                    ty,
+                ))
             }
         }
     }
@@ -47,7 +57,9 @@ impl Simplifier<'_> {
         vars.retain(|var| inside.mentions(var));
         let inside = match cases(&inside, &vars) {
             _ if vars.is_empty() => inside,
-            Some(cases) => junction(Op::Or, cases.iter().map(|case| self.exists(&vars, case, keep)).collect(), keep),
+            Some(cases) => {
+                junction(Op::Or, cases.iter().map(|case| self.exists(&vars, case, keep)).collect(), keep)
+            }
             None => Term::bind(Binder::Exists, vars, Term::bool(true), inside),
         };
         junction(Op::And, vec![outside, inside], keep)
@@ -68,7 +80,9 @@ impl Simplifier<'_> {
             for equation in solved.conjuncts().iter().filter(|conjunct| usable(conjunct)) {
                 let independent = |(var, value): &(&Var, &Term)| {
                     vars.contains(var)
-                        && values.iter().all(|(done, e)| done != *var && !e.mentions(var) && !value.mentions(done))
+                        && values
+                            .iter()
+                            .all(|(done, e)| done != *var && !e.mentions(var) && !value.mentions(done))
                 };
                 let found = equation.definitions().find(independent);
                 values.extend(found.map(|(var, value)| (var.clone(), value.clone())));
@@ -90,7 +104,9 @@ fn is_idle(conjunct: &Term, all: &[Term], vars: &[Var]) -> bool {
     let Some((Op::In, [member, set])) = conjunct.as_op() else { return false };
     let Some(var) = member.as_var().filter(|var| vars.contains(var)) else { return false };
     let inhabited = match set.as_op() {
-        Some((Op::Nat | Op::Nat1 | Op::Power | Op::Finset | Op::Seqs | Op::InjectiveSeqs | Op::Bags, _)) => true,
+        Some((Op::Nat | Op::Nat1 | Op::Power | Op::Finset | Op::Seqs | Op::InjectiveSeqs | Op::Bags, _)) => {
+            true
+        }
         Some((Op::Arrow(arrow), _)) => !arrow.is_total() && !arrow.is_surjective(),
         _ => false,
     };
@@ -106,7 +122,8 @@ fn cases(predicate: &Term, vars: &[Var]) -> Option<Vec<Term>> {
     let mut disjunctions = conjuncts.iter().filter(|conjunct| pins_in_every_case(conjunct, vars));
     let chosen = disjunctions.next().filter(|_| disjunctions.next().is_none())?;
     let (Op::Or, cases) = chosen.as_op()? else { return None };
-    let with = |case: &Term| predicate.map_conjuncts(&mut |c| if c == chosen { case.clone() } else { c.clone() });
+    let with =
+        |case: &Term| predicate.map_conjuncts(&mut |c| if c == chosen { case.clone() } else { c.clone() });
     Some(cases.iter().map(with).collect())
 }
 

@@ -16,9 +16,13 @@ impl Simplifier<'_> {
             }
             (Op::Holds, [inner]) if keep == Keep::Truth => self.truth(inner),
             (Op::Holds, [inner]) => self.truth(inner).holds(),
-            (Op::Implies, [premise, conclusion]) => implication(self.exact(premise), self.run(conclusion, keep)),
+            (Op::Implies, [premise, conclusion]) => {
+                implication(self.exact(premise), self.run(conclusion, keep))
+            }
             (Op::Iff, [left, right]) => equivalence(self.exact(left), self.exact(right)),
-            (Op::If, [condition, value, otherwise]) if is_undefined(otherwise) => self.guard(condition, value, keep),
+            (Op::If, [condition, value, otherwise]) if is_undefined(otherwise) => {
+                self.guard(condition, value, keep)
+            }
             (Op::If, [condition, then, otherwise]) => {
                 let condition = self.exact(condition);
                 match condition.as_bool() {
@@ -46,7 +50,8 @@ impl Simplifier<'_> {
             condition = junction(Op::And, vec![condition, inner.clone()], Keep::Truth);
             value = inner_value.clone();
         }
-        let needed = |conjunct: &Term| as_definedness(conjunct).is_none_or(|term| !is_strict_in(&value, term));
+        let needed =
+            |conjunct: &Term| as_definedness(conjunct).is_none_or(|term| !is_strict_in(&value, term));
         let conjuncts = condition.conjuncts();
         if !conjuncts.iter().all(needed) {
             condition = Term::and(conjuncts.into_iter().filter(needed));
@@ -68,7 +73,9 @@ pub(super) fn junction(op: Op, args: Vec<Term>, keep: Keep) -> Term {
         match (arg.as_bool(), arg.as_op()) {
             (Some(value), _) if value == neutral => {}
             (Some(_), _) => return Term::bool(!neutral),
-            (_, Some((inner, parts))) if inner == op && arg.label().is_none() => kept.extend_from_slice(parts),
+            (_, Some((inner, parts))) if inner == op && arg.label().is_none() => {
+                kept.extend_from_slice(parts)
+            }
             _ => kept.push(arg),
         }
     }
@@ -78,7 +85,8 @@ pub(super) fn junction(op: Op, args: Vec<Term>, keep: Keep) -> Term {
     }
     if keep == Keep::Truth && kept.iter().any(|arg| as_definedness(arg).is_some()) {
         let facts: Vec<Term> = kept.iter().flat_map(Term::conjuncts).collect();
-        let implied = |check: &Term, term| facts.iter().any(|fact| fact != check && is_strict_in(fact, term));
+        let implied =
+            |check: &Term, term: &Term| facts.iter().any(|fact| fact != check && is_strict_in(fact, term));
         kept.retain(|arg| as_definedness(arg).is_none_or(|term| !implied(arg, term)));
     }
     Term::and(kept)

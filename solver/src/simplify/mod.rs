@@ -80,7 +80,9 @@ fn inherit(result: Term, original: &Term) -> Term {
     let result = match original.label() {
         None => result,
         Some(_) if result.as_bool().is_some() => result,
-        Some(Label::Schema { .. }) if !matches!((result.as_op(), result.label()), (Some((Op::And, _)), None)) => {
+        Some(Label::Schema { .. })
+            if !matches!((result.as_op(), result.label()), (Some((Op::And, _)), None)) =>
+        {
             if result.label() == original.label() {
                 return result;
             }
@@ -126,6 +128,7 @@ fn as_guarded(term: &Term) -> Option<(&Term, &Term)> {
 
 /// `value`, as the result of a strict operator whose arguments it no longer mentions.
 fn strict_in<'t>(arguments: impl IntoIterator<Item = &'t Term>, value: Term) -> Term {
-    let partial: Vec<Term> = arguments.into_iter().filter(|term| !term.is_total()).map(Term::defined).collect();
+    let partial: Vec<Term> =
+        arguments.into_iter().filter(|term| !term.is_total()).map(Term::defined).collect();
     if partial.is_empty() { value } else { guarded(Term::and(partial), value) }
 }

@@ -40,7 +40,9 @@ impl Simplifier<'_> {
     fn membership(&mut self, member: &Term, set: &Term) -> Option<Term> {
         let compare = |op, bound: Term| Term::pred(op, [member.clone(), bound]);
         let inside = match (set.kind(), member.as_op()) {
-            (Kind::Bind(Binder::Set, scope), _) => self.solve_for(scope, member, |body| Some((body, body)))?.0.holds(),
+            (Kind::Bind(Binder::Set, scope), _) => {
+                self.solve_for(scope, member, |body| Some((body, body)))?.0.holds()
+            }
             (Kind::Op(Op::Carrier, _), _) => Term::bool(true),
             (Kind::Op(Op::Set, elements), _) if elements.is_empty() => Term::bool(false),
             (Kind::Op(Op::Set, elements), _) if is_literal(member) && elements.iter().all(is_literal) => {
@@ -89,7 +91,11 @@ impl Simplifier<'_> {
     ) -> Option<(Term, Term)> {
         let Scope { vars, guard, body } = scope.avoiding(|var| key.mentions(var));
         let (pattern, value) = split(&body)?;
-        self.only_element(&Scope { vars, guard: Term::and([guard, pattern.equals(key)]), body: value.clone() })
+        self.only_element(&Scope {
+            vars,
+            guard: Term::and([guard, pattern.equals(key)]),
+            body: value.clone(),
+        })
     }
 
     fn only_element(&mut self, scope: &Scope) -> Option<(Term, Term)> {
@@ -136,7 +142,8 @@ fn equality(left: &Term, right: &Term) -> Option<Term> {
 
 /// Literals that differ as terms differ as values.
 fn is_literal(term: &Term) -> bool {
-    matches!(term.kind(), Kind::Int(_) | Kind::Element(_)) || matches!(term.as_op(), Some((Op::Construct(_), [])))
+    matches!(term.kind(), Kind::Int(_) | Kind::Element(_))
+        || matches!(term.as_op(), Some((Op::Construct(_), [])))
 }
 
 /// `dom { x | p • (k, v) }  →  { x | p • k }`, and likewise `ran` and `∼`.
@@ -154,9 +161,7 @@ fn projection(op: Op, relation: &Term) -> Option<Term> {
 /// `(t.1, t.2)  →  t`.
 fn reassembled(tuple: &Term) -> Option<Term> {
     let whole = tuple.children().next()?.children().next()?;
-    let is_part = |(index, part): (usize, &Term)| {
-        matches!(part.as_op(), Some((Op::Part(taken), [from])) if taken as usize == index && from == whole)
-    };
+    let is_part = |(index, part): (usize, &Term)| matches!(part.as_op(), Some((Op::Part(taken), [from])) if taken as usize == index && from == whole);
     (whole.ty() == tuple.ty() && tuple.children().enumerate().all(is_part)).then(|| whole.clone())
 }
 
@@ -165,7 +170,9 @@ fn selection(term: &Term, op: Op, whole: &Term) -> Option<Term> {
     match (op, whole.as_op()?) {
         (Op::Part(index), (Op::Tuple, parts)) => Some(strict_in(parts, parts[index as usize].clone())),
         (Op::Is(asked), (Op::Construct(made), _)) => Some(strict_in([whole], Term::bool(asked == made))),
-        (Op::Open(asked), (Op::Construct(made), [inner])) if asked == made => Some(strict_in([whole], inner.clone())),
+        (Op::Open(asked), (Op::Construct(made), [inner])) if asked == made => {
+            Some(strict_in([whole], inner.clone()))
+        }
         (Op::Open(_), (Op::Construct(_), _)) => Some(undefined_like(term)),
         (Op::The, (Op::Set, [only])) => Some(only.clone()),
         _ => None,
@@ -176,7 +183,9 @@ fn arithmetic(op: Op, args: &[Term]) -> Option<Term> {
     let is = |term: &Term, n: u8| term.as_int() == Some(&IBig::from(n));
     match (op, args) {
         (Op::Neg, [a]) => Some(Term::int(-a.as_int()?)),
-        (Op::Add, [zero, other] | [other, zero]) | (Op::Sub, [other, zero]) if is(zero, 0) => Some(other.clone()),
+        (Op::Add, [zero, other] | [other, zero]) | (Op::Sub, [other, zero]) if is(zero, 0) => {
+            Some(other.clone())
+        }
         (Op::Mul, [one, other] | [other, one]) if is(one, 1) => Some(other.clone()),
         (Op::Div | Op::Mod, [a, zero]) if is(zero, 0) => Some(undefined_like(a)),
         (_, [a, b]) => fold(op, a.as_int()?, b.as_int()?),

@@ -28,7 +28,9 @@ fn take_apart(pattern: &Term, value: Term, vars: &[Var], found: &mut Vec<Term>) 
     let of = |op, part: &Term| Term::op(op, [value.clone()], part.ty().clone());
     let sum = |op, a: &Term, b: &Term| Term::op(op, [a.clone(), b.clone()], a.ty().clone());
     let parts: Vec<(&Term, Term)> = match pattern.as_op().filter(|_| !is_known(pattern, vars)) {
-        Some((Op::Tuple, parts)) => parts.iter().enumerate().map(|(index, part)| (part, value.part(index))).collect(),
+        Some((Op::Tuple, parts)) => {
+            parts.iter().enumerate().map(|(index, part)| (part, value.part(index))).collect()
+        }
         Some((Op::Construct(branch), [inner])) => {
             found.push(Term::pred(Op::Is(branch), [value.clone()]));
             vec![(inner, of(Op::Open(branch), inner))]
@@ -36,7 +38,9 @@ fn take_apart(pattern: &Term, value: Term, vars: &[Var], found: &mut Vec<Term>) 
         Some((Op::Add, [inner, known] | [known, inner])) if is_known(known, vars) => {
             vec![(inner, sum(Op::Sub, &value, known))]
         }
-        Some((Op::Sub, [inner, known])) if is_known(known, vars) => vec![(inner, sum(Op::Add, &value, known))],
+        Some((Op::Sub, [inner, known])) if is_known(known, vars) => {
+            vec![(inner, sum(Op::Add, &value, known))]
+        }
         Some((Op::Set, [only])) => vec![(only, of(Op::The, only))],
         Some((Op::Seq, [only])) => {
             found.push(of(Op::Tail, pattern).equals(&Term::op(Op::Seq, [], pattern.ty().clone())));

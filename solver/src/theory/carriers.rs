@@ -1,0 +1,54 @@
+//! Which axioms say something of a given set as a whole.
+
+use itertools::Itertools;
+use zoracle_grammar::core::{Kind, Name, Op, Term, Type};
+
+/// The given sets whose size or members an axiom limits, as `# ID = 5` and `∀ x : ID • x = a` do.
+/// To declare a subset of a given set, or a function on it, limits nothing.
+pub(super) fn limited_by(axiom: &Term) -> Vec<Name> {
+    axiom.subterms().into_iter().flat_map(limited_at).unique().collect()
+}
+
+fn limited_at(term: &Term) -> Vec<Name> {
+    let whole = |sets: &[Term]| sets.iter().filter_map(carrier).collect();
+    match term.kind() {
+        Kind::Op(Op::Eq | Op::NotEq | Op::Card | Op::Finite | Op::Partition | Op::Subset, args) => {
+            whole(args)
+        }
+        Kind::Op(Op::SubsetEq | Op::In | Op::NotIn, args) => whole(&args[..1]),
+        Kind::Op(Op::Arrow(arrow), sides)
+            if arrow.is_surjective() || (arrow.is_total() && arrow.is_injective()) =>
+        {
+            whole(sides)
+        }
+        Kind::Bind(_, scope) if *term.ty() == Type::Bool => {
+            let compared =
+                scope.body.subterms().into_iter().chain(scope.guard.subterms()).filter_map(compared_vars);
+            let bound = compared.filter(|sides| {
+                sides.iter().any(|side| side.as_var().is_some_and(|v| scope.vars.contains(v)))
+            });
+            bound.filter_map(|sides| given(sides[0].ty())).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The two sides of an equation between variables, or an element and the display that it is in.
+fn compared_vars(term: &Term) -> Option<&[Term]> {
+    match term.as_op()? {
+        (Op::Eq | Op::NotEq, sides) if sides.iter().all(|side| side.as_var().is_some()) => Some(sides),
+        (Op::In | Op::NotIn, sides) if matches!(sides[1].as_op(), Some((Op::Set, _))) => Some(sides),
+        _ => None,
+    }
+}
+
+fn carrier(set: &Term) -> Option<Name> {
+    matches!(set.as_op(), Some((Op::Carrier, _))).then(|| given(set.ty().element()?))?
+}
+
+fn given(ty: &Type) -> Option<Name> {
+    match ty {
+        Type::Given(name) => Some(name.clone()),
+        _ => None,
+    }
+}
