@@ -1,5 +1,6 @@
 //! A test-data generator and oracle for the Z notation.
 
+pub mod cells;
 pub mod compare;
 pub mod domains;
 pub mod drive;
@@ -12,6 +13,7 @@ pub mod oracle;
 pub mod report;
 pub mod rows;
 pub mod sequences;
+pub mod spelling;
 pub mod suite;
 pub mod tactics;
 

@@ -1,1 +1,26 @@
-//! The row format that suites, logs and messages share.
+//! The row format that suites, logs and messages share, as CSV or JSON Lines.
+//!
+//! Reading has two stages. One thread cuts a [`Log`] into batches of records (`source`). Workers then
+//! decode each batch into [`Row`]s (`decode`), by a `layout` that binds columns to variables once.
+
+mod catalog;
+mod census;
+mod decode;
+mod header;
+mod json;
+mod layout;
+mod log;
+mod mapping;
+mod names;
+mod shard;
+mod source;
+mod vocabulary;
+mod write;
+
+pub use catalog::{Catalog, OpId};
+pub use decode::{Call, Row};
+pub use log::{Log, LogOptions, Messages, Rows};
+pub use mapping::Mapping;
+pub use names::Headers;
+pub use shard::{Shard, Sharding};
+pub use write::{Encoder, Record, RowWriter, Style, Syntax, io_error, write_table};

@@ -1,0 +1,120 @@
+//! Reads sets, and the relations, functions, sequences and bags that are sets.
+
+use itertools::Itertools;
+use smallvec::SmallVec;
+use zoracle_solver::Value;
+use zoracle_solver::value::{Set, Symbolic};
+
+use super::CellError;
+use super::form::{Collection, Declared, Form, FormId};
+use super::read::{Read, Reader, cell, lone};
+use crate::spelling::excerpt;
+
+type Items<T> = SmallVec<[T; 8]>;
+
+impl Reader<'_, '_> {
+    pub fn set(&mut self, set: &Collection) -> Read {
+        let indexed = set.sides.filter(|&(key, _)| matches!(self.forms[key], Form::Int(_)));
+        let counted = set.sides.filter(|&(_, value)| matches!(self.forms[value], Form::Int(_)));
+        if self.input.eat("[") {
+            return match (&set.declared, set.sides) {
+                (Declared::Sequence, Some((_, value))) => self.items(value, "]").map(Value::sequence),
+                _ => self.members(set, "]").map(Value::Set),
+            };
+        }
+        if self.input.eat("{") {
+            return self.braces(set);
+        }
+        if self.input.eat_any(&["∅", "\\emptyset"]) {
+            return Ok(Value::Set(Set::default()));
+        }
+        if let Some((_, value)) = indexed
+            && let Some((_, close)) = [("⟨", "⟩"), ("<", ">")].into_iter().find(|(open, _)| self.input.eat(open))
+        {
+            return self.items(value, close).map(Value::sequence);
+        }
+        if let Some((key, _)) = counted
+            && self.input.eat("⟦")
+        {
+            let counts = self.items(key, "⟧")?.into_iter().sorted().dedup_with_count();
+            return Ok(Value::relation(counts.map(|(count, item)| (item, Value::Int(count as i64)))));
+        }
+        Err(self.input.expected(match set.declared {
+            Declared::Set => "a set, such as [1,2] or []",
+            Declared::Sequence => "a sequence, such as [1,2] or []",
+            Declared::Function { .. } => "a function, such as {\"a\":1} or [[1,2]]",
+        }))
+    }
+
+    fn items(&mut self, id: FormId, close: &str) -> Read<Items<Value>> {
+        let mut items = Items::new();
+        while self.input.has_item(items.is_empty(), close)? {
+            items.push(self.value(id)?);
+        }
+        Ok(items)
+    }
+
+    fn members(&mut self, set: &Collection, close: &str) -> Read<Set> {
+        self.items(set.element, close).map(Set::from_iter)
+    }
+
+    /// After a `{`: a JSON object if a key comes next, and otherwise a set in Z notation.
+    fn braces(&mut self, set: &Collection) -> Read {
+        let mut ahead = self.input;
+        let Some(mut key) = ahead.word().filter(|_| ahead.eat(":")) else {
+            return self.members(set, "}").map(Value::Set);
+        };
+        if matches!(&*key.text, "#set" | "#map" | "#else" | "#z") {
+            return self.tagged(set);
+        }
+        let Some((left, right)) = set.sides else {
+            return Err(CellError("expected a set, such as [1,2], found an object".into()));
+        };
+        self.input = ahead;
+        let mut pairs = Items::new();
+        loop {
+            let word = lone(&self.forms[left], &key);
+            pairs.push((word.unwrap_or_else(|| cell(self.forms, left, &key.text, self.depth))?, self.value(right)?));
+            if !self.input.has_item(false, "}")? {
+                return Ok(Value::relation(pairs));
+            }
+            key = self.word("a key")?;
+            self.input.expect(":")?;
+        }
+    }
+
+    /// ITF's `#set` and `#map`, the `#else` of a total function, and the `#z` of an infinite set.
+    fn tagged(&mut self, set: &Collection) -> Read {
+        let (mut members, mut default, mut is_first) = (None, None, true);
+        while self.input.has_item(is_first, "}")? {
+            let tag = self.word("a key")?.text;
+            self.input.expect(":")?;
+            match (&*tag, set.sides) {
+                ("#z", _) if is_first => return self.term(set),
+                ("#set", _) | ("#map", Some(_)) if members.is_none() => {
+                    self.input.expect("[")?;
+                    members = Some(self.members(set, "]")?);
+                }
+                ("#else", Some((_, value))) if default.is_none() => default = Some(self.value(value)?),
+                _ => return Err(CellError(format!("the key `{}` does not belong here", excerpt(&tag)))),
+            }
+            is_first = false;
+        }
+        match (default, &set.declared) {
+            (None, _) => Ok(Value::Set(members.unwrap_or_default())),
+            (Some(default), Declared::Function { total_on: Some(domain) }) => {
+                Ok(Value::total(domain.clone(), members.unwrap_or_default(), default))
+            }
+            _ => Err(CellError("`#else` is only for a function that is declared total".into())),
+        }
+    }
+
+    fn term(&mut self, set: &Collection) -> Read {
+        let text = self.word("a set in Z notation")?.text;
+        self.input.expect("}")?;
+        let term = zoracle_grammar::load_term(&self.forms.types, &[], &text).ok();
+        let term = term.filter(|term| *term.ty() == set.ty && term.is_total());
+        let cause = || CellError(format!("`{}` is not a set of type {}", excerpt(&text), set.ty));
+        term.map(|term| Value::Symbolic(Symbolic(term))).ok_or_else(cause)
+    }
+}

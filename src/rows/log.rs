@@ -1,0 +1,260 @@
+//! A log, streamed: read on one thread, decoded on many, and handed back in order.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError, mpsc};
+use std::thread;
+
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use itertools::Itertools;
+
+use super::catalog::{Catalog, OpId};
+use super::decode::{Cells, Decoder, Row};
+use super::json::{Layouts, Objects};
+use super::layout::Layout;
+use super::mapping::Mapping;
+use super::shard::Sharding;
+use super::source::{BYTE_ORDER_MARK, Batch, Ending, Record, Source};
+use super::vocabulary::Vocabulary;
+use super::write::Syntax;
+use super::header;
+use crate::spelling::fold;
+use crate::{Error, Result, files};
+
+/// A batch is the rows that one read of up to this many bytes completes.
+const BATCH_BYTES: usize = 128 << 10;
+
+#[derive(Clone, Debug, Default)]
+pub struct LogOptions {
+    /// The default is UTF-8.
+    pub encoding: Option<&'static Encoding>,
+    pub mapping: Mapping,
+    pub shard: Option<Sharding>,
+    /// Whether to fill [`Row::others`].
+    pub keep_others: bool,
+}
+
+pub struct Log<'c> {
+    path: PathBuf,
+    source: Mutex<Source>,
+    decoder: Decoder<'c>,
+    /// The layout of a table. Without one, the log is JSON Lines.
+    table: Option<Layout>,
+    layouts: Mutex<Layouts>,
+    /// The operations that may explain a row with no `_op`.
+    implied: Vec<OpId>,
+    shard: Option<Sharding>,
+}
+
+impl<'c> Log<'c> {
+    /// Reads as far as the header. `-` is standard input.
+    pub fn open(path: &Path, catalog: &'c Catalog<'c>, options: &LogOptions) -> Result<Log<'c>> {
+        files::protect(path);
+        if files::is_standard(path) {
+            return Log::from_reader(Path::new("standard input"), io::stdin(), catalog, options);
+        }
+        Log::from_reader(path, File::open(path).map_err(Error::file(path))?, catalog, options)
+    }
+
+    /// As [`open`](Self::open), for any stream. Messages show `path`, and its name may imply the operation.
+    pub fn from_reader(
+        path: &Path,
+        input: impl Read + Send + 'static,
+        catalog: &'c Catalog<'c>,
+        options: &LogOptions,
+    ) -> Result<Log<'c>> {
+        let input: Box<dyn Read + Send> = match options.encoding.filter(|&encoding| encoding != UTF_8) {
+            None => Box::new(input),
+            encoding => Box::new(DecodeReaderBytesBuilder::new().encoding(encoding).build(input)),
+        };
+        let input = Box::new(BufReader::with_capacity(BATCH_BYTES, input));
+        let decoder = decoder(catalog, options)?;
+        let (source, headers) = header::find(input, Syntax::of(path), &decoder.vocabulary).map_err(Error::file(path))?;
+        let table = headers.map(|headers| decoder.layout(headers)).transpose().map_err(at(path))?;
+        Ok(Log {
+            path: path.to_owned(),
+            source: Mutex::new(source),
+            decoder,
+            table,
+            layouts: Mutex::default(),
+            implied: implied(path, catalog),
+            shard: options.shard,
+        })
+    }
+
+    /// Runs `work` on each batch of rows in rayon's global pool, and gives the results to `sink` on this
+    /// thread, in the log's order and as they come. Where batches begin depends on how the bytes arrive.
+    ///
+    /// This thread only waits and sinks, so it must not be the pool's only one.
+    pub fn process<T: Send>(
+        &self,
+        work: impl Fn(Rows) -> T + Sync,
+        mut sink: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        let work = &work;
+        // The queue holds a receiver for each batch under way, and its bound keeps the memory flat.
+        let (queue, under_way) = mpsc::sync_channel(2 * rayon::current_num_threads() + 2);
+        let feed = move || {
+            rayon::in_place_scope(|pool| {
+                for batch in &mut *self.source.lock().unwrap_or_else(PoisonError::into_inner) {
+                    let (batch, (result, receiver)) = (batch?, mpsc::sync_channel(1));
+                    if queue.send(receiver).is_err() {
+                        break;
+                    }
+                    pool.spawn(move |_| drop(result.send(work(self.rows(&batch)))));
+                }
+                Ok(())
+            })
+        };
+        thread::scope(|threads| {
+            let reader = threads.spawn(feed);
+            let sunk = under_way.into_iter().map_while(|result| result.recv().ok()).try_for_each(&mut sink);
+            let read = reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            sunk.and(read.map_err(Error::file(&self.path)))
+        })
+    }
+
+    /// Gives each row to `sink` on this thread, in order, while other threads decode ahead.
+    pub fn for_each(&self, mut sink: impl FnMut(Row) -> Result<()>) -> Result<()> {
+        self.process(|rows| rows.collect_vec(), |rows| rows.into_iter().try_for_each(&mut sink))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The columns so far that no operation reads, each once.
+    pub fn unknown_columns(&self) -> Vec<String> {
+        self.decoder.census().passed_over(self.decoder.vocabulary.catalog)
+    }
+
+    /// Fails where the operations have results and no column so far holds one.
+    pub fn require_results(&self) -> Result<()> {
+        self.decoder.census().require_results(self.decoder.vocabulary.catalog, &self.implied).map_err(at(&self.path))
+    }
+
+    fn rows<'a>(&'a self, batch: &'a Batch) -> Rows<'a> {
+        Rows { log: self, batch, records: batch.records.iter(), objects: Objects::new(&self.layouts), texts: Vec::new() }
+    }
+}
+
+/// The rows of one batch, each decoded when it is asked for.
+pub struct Rows<'a> {
+    log: &'a Log<'a>,
+    batch: &'a Batch,
+    records: std::slice::Iter<'a, Record>,
+    objects: Objects<'a>,
+    texts: Vec<&'a str>,
+}
+
+impl Iterator for Rows<'_> {
+    type Item = Row;
+
+    fn next(&mut self) -> Option<Row> {
+        loop {
+            let record = self.records.next()?;
+            if let Some(row) = self.decode(record) {
+                return Some(row);
+            }
+        }
+    }
+}
+
+impl Rows<'_> {
+    /// Gives nothing for an event to pass over, or for another shard's row.
+    fn decode(&mut self, record: &Record) -> Option<Row> {
+        let log = self.log;
+        if log.shard.is_some_and(|shard| matches!(shard, Sharding::ByRow(_)) && !shard.holds(record.number, None)) {
+            return None;
+        }
+        let mut row = Row { unterminated: record.ending != Ending::Line, ..Row::at(record.number, record.line) };
+        self.texts.clear();
+        let mut fields = self.batch.fields(record);
+        let layout = match &log.table {
+            Some(layout) => {
+                self.texts.extend(fields);
+                fit(&self.texts, layout, record.ending).map(|()| layout)
+            }
+            None => {
+                let line = fields.next()?.trim_start_matches(BYTE_ORDER_MARK);
+                self.objects.split(line, &mut self.texts, &log.decoder)
+            }
+        };
+        let cells = layout.map(|layout| Cells { layout, texts: &self.texts });
+        row.trace = cells.as_ref().ok().and_then(|cells| cells.trace());
+        if log.shard.is_some_and(|shard| !shard.holds(row.number, row.trace.as_deref())) {
+            return None;
+        }
+        match cells {
+            Ok(cells) if cells.is_skipped() => return None,
+            Ok(cells) => log.decoder.decode(cells, &log.implied, &mut row),
+            Err(cause) => row.calls = Err(cause),
+        }
+        if let (Err(cause), true) = (&mut row.calls, row.unterminated) {
+            cause.push_str(" (the file ends in this row, so it may be cut off)");
+        }
+        Some(row)
+    }
+}
+
+/// Whether a record's cells line up with the header. Empty cells after the last column do no harm.
+fn fit(texts: &[&str], layout: &Layout, ending: Ending) -> Result<(), String> {
+    let (cells, columns) = (texts.len(), layout.headers.len());
+    if ending == Ending::InQuotes {
+        return Err("a quote is never closed".into());
+    }
+    let advice = match texts.get(columns..) {
+        Some(extra) if extra.iter().all(|text| text.is_empty()) => return Ok(()),
+        Some(_) => "; a cell that holds the delimiter needs double quotes around it",
+        None if layout.headers[cells..].iter().all(|header| header.is_empty()) => return Ok(()),
+        None => "",
+    };
+    Err(format!("the header has {columns} columns, but the row has {cells}{advice}"))
+}
+
+/// Reads single lines of JSON, such as a program's answers.
+pub struct Messages<'c> {
+    decoder: Decoder<'c>,
+    layouts: Mutex<Layouts>,
+}
+
+impl<'c> Messages<'c> {
+    pub fn new(catalog: &'c Catalog<'c>, options: &LogOptions) -> Result<Messages<'c>> {
+        Ok(Messages { decoder: decoder(catalog, options)?, layouts: Mutex::default() })
+    }
+
+    /// The line as a row of `op`, unless it names another operation. Its number and line are 0.
+    pub fn read(&self, op: OpId, line: &str) -> Row {
+        let (mut row, mut texts) = (Row::at(0, 0), Vec::new());
+        match Objects::new(&self.layouts).split(line, &mut texts, &self.decoder) {
+            Ok(layout) => self.decoder.decode(Cells { layout, texts: &texts }, &[op], &mut row),
+            Err(cause) => row.calls = Err(cause),
+        }
+        row
+    }
+
+    /// The keys so far that no operation reads, each once.
+    pub fn unknown_columns(&self) -> Vec<String> {
+        self.decoder.census().passed_over(self.decoder.vocabulary.catalog)
+    }
+}
+
+fn decoder<'c>(catalog: &'c Catalog<'c>, options: &LogOptions) -> Result<Decoder<'c>> {
+    let vocabulary = Vocabulary::new(catalog, &options.mapping).map_err(at(Path::new("zoracle.toml")))?;
+    Ok(Decoder { vocabulary, keep_others: options.keep_others, census: Mutex::default() })
+}
+
+/// The operation that the file is named after, or else all of them.
+fn implied(path: &Path, catalog: &Catalog) -> Vec<OpId> {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let all = 0..catalog.init();
+    let exact = all.clone().find(|&id| **catalog.name(id) == stem);
+    let named = exact.or_else(|| all.clone().filter(|&id| fold(catalog.name(id)) == fold(&stem)).exactly_one().ok());
+    named.map_or_else(|| all.collect(), |id| vec![id])
+}
+
+fn at(path: &Path) -> impl Fn(String) -> Error {
+    move |cause| Error::Input(format!("{}: {cause}", path.display()))
+}
