@@ -173,7 +173,8 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
 /// A new file with the permissions that writing to `target` would have left.
 fn temporary_beside(target: &Path) -> io::Result<(File, TempPath)> {
     let folder = target.parent().unwrap_or(target);
-    let temporary = tempfile::Builder::new().prefix(".zoracle-").make_in(folder, |path| File::create_new(path))?;
+    let temporary =
+        tempfile::Builder::new().prefix(".zoracle-").make_in(folder, |path| File::create_new(path))?;
     if let Ok(old) = fs::metadata(target) {
         temporary.as_file().set_permissions(old.permissions())?;
     }

@@ -78,7 +78,9 @@ impl<'t> Reader<'_, 't> {
     pub fn value(&mut self, id: FormId) -> Read {
         match &self.forms[id] {
             Form::Int(aliases) => scalar::integer(&self.number("an integer")?.text, aliases),
-            Form::Element(set, aliases) => Ok(scalar::element(&self.number(format_args!("an element of {set}"))?, aliases)),
+            Form::Element(set, aliases) => {
+                Ok(scalar::element(&self.number(format_args!("an element of {set}"))?, aliases))
+            }
             Form::Tuple(parts) if parts.len() == 2 && !self.input.sees("[") => {
                 self.maplets(id, self.input.outline().0)
             }
@@ -89,7 +91,9 @@ impl<'t> Reader<'_, 't> {
     /// A value that is not a maplet, unless in parentheses.
     fn operand(&mut self, id: FormId) -> Read {
         if self.depth == MAX_DEPTH {
-            return Err(CellError(format!("the value is nested deeper than the limit of {MAX_DEPTH} levels")));
+            return Err(CellError(format!(
+                "the value is nested deeper than the limit of {MAX_DEPTH} levels"
+            )));
         }
         self.depth += 1;
         let value = match &self.forms[id] {
@@ -126,7 +130,8 @@ impl<'t> Reader<'_, 't> {
         let is_object = self.input.eat("{");
         let name = self.word(format_args!("a value of {}", free.name))?.text;
         let names = free.branches.iter().map(|(name, _)| name).take(12);
-        let what = std::fmt::from_fn(|f| write!(f, "a value of {} ({})", free.name, names.clone().format(", ")));
+        let what =
+            std::fmt::from_fn(|f| write!(f, "a value of {} ({})", free.name, names.clone().format(", ")));
         let &branch = free.names.require(&name, what).map_err(CellError)?;
         let argument = match (free.branches[branch as usize].1, is_object) {
             (None, false) => return Ok(Value::Constant(branch)),
@@ -167,7 +172,9 @@ impl<'t> Reader<'_, 't> {
         let mut inside = self.input;
         let close = match () {
             () if self.input.eat("[") => "]",
-            () if inside.eat("(") && parts.len() == 2 && !inside.outline().1 => return self.between("(", id, ")"),
+            () if inside.eat("(") && parts.len() == 2 && !inside.outline().1 => {
+                return self.between("(", id, ")");
+            }
             () if self.input.eat("(") => ")",
             () => return Err(self.input.expected(format_args!("a tuple of {} parts", parts.len()))),
         };
@@ -179,7 +186,11 @@ impl<'t> Reader<'_, 't> {
             values.push(self.value(part)?);
         }
         if values.len() < parts.len() {
-            return Err(CellError(format!("expected a tuple of {} parts, found {}", parts.len(), values.len())));
+            return Err(CellError(format!(
+                "expected a tuple of {} parts, found {}",
+                parts.len(),
+                values.len()
+            )));
         }
         if is_tagged {
             self.input.expect("}")?;
@@ -221,7 +232,8 @@ impl Fields<'_> {
     fn fill(&mut self, name: &str, read: impl FnOnce(FormId) -> Read) -> Read<()> {
         let Binding { fields, names } = self.binding;
         let is_in_order = fields.get(self.count).is_some_and(|(next, _)| next == name);
-        let index = if is_in_order { self.count } else { *names.require(name, "a field").map_err(CellError)? };
+        let index =
+            if is_in_order { self.count } else { *names.require(name, "a field").map_err(CellError)? };
         self.count += 1;
         match self.values[index].replace(read(fields[index].1)?) {
             Some(_) => Err(CellError(format!("the field `{name}` is given twice"))),

@@ -32,7 +32,8 @@ fn alias(text: &str, aliases: &Aliases) -> Option<Value> {
 }
 
 fn unusual_integer(text: &str) -> Result<Value, CellError> {
-    let fault = |cause: &str| Err(CellError(format!("expected an integer, found `{}`{cause}", excerpt(text))));
+    let fault =
+        |cause: &str| Err(CellError(format!("expected an integer, found `{}`{cause}", excerpt(text))));
     let plain = text.trim().replace('−', "-");
     let whole = whole_part(&plain, &['.', ',']).unwrap_or(&plain);
     let digits = unsigned(whole);

@@ -58,7 +58,11 @@ impl<'t> Scanner<'t> {
         if self.eat(close) {
             return Ok(false);
         }
-        if is_first || self.eat(",") { Ok(true) } else { Err(self.expected(format_args!("`,` or `{close}`"))) }
+        if is_first || self.eat(",") {
+            Ok(true)
+        } else {
+            Err(self.expected(format_args!("`,` or `{close}`")))
+        }
     }
 
     #[inline]
@@ -79,7 +83,8 @@ impl<'t> Scanner<'t> {
     #[inline]
     pub fn eat_tag(&mut self, tag: &str) -> bool {
         let mut ahead = *self;
-        let is_next = ahead.eat("{") && ahead.eat("\"#") && ahead.eat(tag) && ahead.eat("\"") && ahead.eat(":");
+        let is_next =
+            ahead.eat("{") && ahead.eat("\"#") && ahead.eat(tag) && ahead.eat("\"") && ahead.eat(":");
         if is_next {
             *self = ahead;
         }
@@ -97,7 +102,9 @@ impl<'t> Scanner<'t> {
                 match (chars.next(), depth) {
                     (Some('(' | '[' | '{' | '⟨' | '⦉' | '⟦'), _) => depth += 1,
                     (Some(')' | ']' | '}' | '⟩' | '⦊' | '⟧'), 1..) => depth -= 1,
-                    (Some(')' | ']' | '}' | '⟩' | '⦊' | '⟧' | '"') | None, _) => return (arrows, false),
+                    (Some(')' | ']' | '}' | '⟩' | '⦊' | '⟧' | '"') | None, _) => {
+                        return (arrows, false);
+                    }
                     (Some(','), 0) => return (arrows, true),
                     _ => {}
                 }

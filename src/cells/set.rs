@@ -29,7 +29,8 @@ impl Reader<'_, '_> {
             return Ok(Value::Set(Set::default()));
         }
         if let Some((_, value)) = indexed
-            && let Some((_, close)) = [("⟨", "⟩"), ("<", ">")].into_iter().find(|(open, _)| self.input.eat(open))
+            && let Some((_, close)) =
+                [("⟨", "⟩"), ("<", ">")].into_iter().find(|(open, _)| self.input.eat(open))
         {
             return self.items(value, close).map(Value::sequence);
         }
@@ -74,7 +75,10 @@ impl Reader<'_, '_> {
         let mut pairs = Items::new();
         loop {
             let word = lone(&self.forms[left], &key);
-            pairs.push((word.unwrap_or_else(|| cell(self.forms, left, &key.text, self.depth))?, self.value(right)?));
+            pairs.push((
+                word.unwrap_or_else(|| cell(self.forms, left, &key.text, self.depth))?,
+                self.value(right)?,
+            ));
             if !self.input.has_item(false, "}")? {
                 return Ok(Value::relation(pairs));
             }

@@ -59,7 +59,9 @@ impl<'a> Writer<'a> {
             }
             (Form::Binding(binding), Value::Tuple(parts)) => {
                 let fields = binding.fields.iter().zip(parts.iter());
-                let fields = fields.map(|((name, id), part)| joined(self.word(name), self.pick(":", " == "), self.show(*id, part)));
+                let fields = fields.map(|((name, id), part)| {
+                    joined(self.word(name), self.pick(":", " == "), self.show(*id, part))
+                });
                 self.list(f, self.pick(["{", "}"], ["⦉", "⦊"]), fields)
             }
             (Form::Set(form), Value::Set(set)) => self.set(f, form, set),
@@ -81,7 +83,8 @@ impl<'a> Writer<'a> {
     }
 
     fn word(self, name: &str) -> String {
-        let is_bare = !name.is_empty() && bare_length(name) == name.len() && whole_part(name, &['.']).is_none();
+        let is_bare =
+            !name.is_empty() && bare_length(name) == name.len() && whole_part(name, &['.']).is_none();
         let is_bare = is_bare && !name.contains(char::is_control);
         if is_bare && self.notation == Notation::Z { name.to_owned() } else { quoted(name) }
     }
@@ -97,16 +100,25 @@ impl<'a> Writer<'a> {
 
     fn set(self, f: &mut Formatter, form: &Collection, set: &Set) -> fmt::Result {
         let Some((left, right)) = form.sides else {
-            let members = set.iter().map(|member| fmt::from_fn(move |f| self.write(f, form.element, &member)));
+            let members =
+                set.iter().map(|member| fmt::from_fn(move |f| self.write(f, form.element, &member)));
             return self.list(f, self.pick(["[", "]"], ["{", "}"]), members);
         };
         if let (Declared::Sequence, Some(elements)) = (&form.declared, set.as_sequence()) {
-            return self.list(f, self.pick(["[", "]"], ["⟨", "⟩"]), elements.map(|each| self.show(right, each)));
+            return self.list(
+                f,
+                self.pick(["[", "]"], ["⟨", "⟩"]),
+                elements.map(|each| self.show(right, each)),
+            );
         }
-        let entries = |mark| set.pairs().map(move |(key, value)| joined(self.show(left, key), mark, self.show(right, value)));
+        let entries = |mark| {
+            set.pairs().map(move |(key, value)| joined(self.show(left, key), mark, self.show(right, value)))
+        };
         match (self.notation, &form.declared) {
             (Notation::Z, _) => self.list(f, ["{", "}"], entries(" ↦ ")),
-            (_, Declared::Function { .. }) if self.has_named_keys(left, set) => self.list(f, ["{", "}"], entries(":")),
+            (_, Declared::Function { .. }) if self.has_named_keys(left, set) => {
+                self.list(f, ["{", "}"], entries(":"))
+            }
             (_, Declared::Sequence) => write!(f, "{{\"#map\":{}}}", self.pairs(left, right, set)),
             _ => write!(f, "{}", self.pairs(left, right, set)),
         }
@@ -123,7 +135,8 @@ impl<'a> Writer<'a> {
     }
 
     fn pairs(self, left: FormId, right: FormId, set: &Set) -> impl Display {
-        let pairs = move || set.pairs().map(move |(key, value)| (self.show(left, key), self.show(right, value)));
+        let pairs =
+            move || set.pairs().map(move |(key, value)| (self.show(left, key), self.show(right, value)));
         fmt::from_fn(move |f| {
             write!(f, "[{}]", pairs().format_with(",", |(key, value), f| f(&format_args!("[{key},{value}]"))))
         })
@@ -135,14 +148,20 @@ impl<'a> Writer<'a> {
         if let (Value::Total(total), Declared::Function { total_on }) = (value, &form.declared)
             && let Some((left, right)) = form.sides.filter(|_| total_on.as_ref() == Some(total.domain()))
         {
-            let (points, default) = (json.pairs(left, right, total.points()), json.show(right, total.default()));
+            let (points, default) =
+                (json.pairs(left, right, total.points()), json.show(right, total.default()));
             return write!(f, "{{\"#map\":{points},\"#else\":{default}}}");
         }
         let types = &self.forms.types;
         write!(f, "{{\"#z\":{}}}", quoted(&value.to_term(types, &form.ty).display(types).to_string()))
     }
 
-    fn list(self, f: &mut Formatter, [open, close]: [&str; 2], items: impl Iterator<Item: Display>) -> fmt::Result {
+    fn list(
+        self,
+        f: &mut Formatter,
+        [open, close]: [&str; 2],
+        items: impl Iterator<Item: Display>,
+    ) -> fmt::Result {
         write!(f, "{open}{}{close}", items.format(self.pick(",", ", ")))
     }
 

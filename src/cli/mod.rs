@@ -2,13 +2,16 @@
 
 mod check;
 mod compare;
+mod config;
 mod domains;
 mod eval;
 mod generate;
 mod lint;
 mod mutate;
 mod options;
+mod packaging;
 mod predict;
+mod process;
 mod run;
 mod scaffold;
 mod sequences;
@@ -16,10 +19,12 @@ mod show;
 mod trace;
 mod typecheck;
 
+use std::num::NonZeroU16;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-use zoracle::Result;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use zoracle::{Result, files};
 
 /// A test-data generator and oracle for the Z notation
 #[derive(Parser)]
@@ -27,7 +32,21 @@ use zoracle::Result;
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Use this many threads [default: one for each core]
+    #[arg(short, long, global = true, value_name = "N", help_heading = GENERAL)]
+    jobs: Option<NonZeroU16>,
+    /// Vary the choices that are free to vary. The same seed gives the same output
+    #[arg(long, global = true, value_name = "N", default_value_t = 0, help_heading = GENERAL)]
+    seed: u64,
+    /// Read options from this file, not from the zoracle.toml beside the spec
+    #[arg(long, global = true, value_name = "FILE", help_heading = GENERAL)]
+    config: Option<PathBuf>,
+    /// Read no zoracle.toml
+    #[arg(long, global = true, conflicts_with = "config", help_heading = GENERAL)]
+    no_config: bool,
 }
+
+const GENERAL: &str = "General options";
 
 #[derive(Subcommand)]
 enum Command {
@@ -45,6 +64,10 @@ enum Command {
     Mutate(mutate::Args),
     Lint(lint::Args),
     Compare(compare::Args),
+    #[command(hide = true)]
+    Completions(packaging::Completions),
+    #[command(hide = true)]
+    Man(packaging::Man),
 }
 
 /// How a command that did its job ended. A worse status is greater.
@@ -57,8 +80,9 @@ pub enum Status {
 }
 
 pub fn main() -> ExitCode {
-    let status = dispatch(Cli::parse().command).unwrap_or_else(|error| {
-        eprintln!("{error}");
+    process::handle_interruptions();
+    let status = run().unwrap_or_else(|error| {
+        process::report(&error);
         Status::Unable
     });
     ExitCode::from(match status {
@@ -67,6 +91,24 @@ pub fn main() -> ExitCode {
         Status::Unable => 2,
         Status::Undecided => 3,
     })
+}
+
+fn run() -> Result<Status> {
+    let words = config::complete(Cli::command(), std::env::args_os().collect())?;
+    let mut description = Cli::command();
+    let matches = description.try_get_matches_from_mut(words).unwrap_or_else(|error| error.exit());
+    protect_operands(&description, &matches);
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    process::with_threads(cli.jobs, || dispatch(cli.command))
+}
+
+/// Every path that is not an option's value is an input.
+fn protect_operands(description: &clap::Command, matches: &ArgMatches) {
+    let Some((name, given)) = matches.subcommand() else { return };
+    for operand in description.find_subcommand(name).into_iter().flat_map(clap::Command::get_positionals) {
+        let paths = given.try_get_many::<PathBuf>(operand.get_id().as_str());
+        paths.into_iter().flatten().flatten().for_each(|path| files::protect(path));
+    }
 }
 
 fn dispatch(command: Command) -> Result<Status> {
@@ -85,5 +127,7 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Mutate(args) => mutate::run(&args),
         Command::Lint(args) => lint::run(&args),
         Command::Compare(args) => compare::run(&args),
+        Command::Completions(args) => args.run(Cli::command()).map(|()| Status::Held),
+        Command::Man(args) => args.run(Cli::command()).map(|()| Status::Held),
     }
 }

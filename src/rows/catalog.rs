@@ -43,7 +43,8 @@ impl<'m> Catalog<'m> {
     }
 
     pub fn name(&self, id: OpId) -> &Name {
-        id.checked_sub(self.init() + 1).map_or_else(|| &self.operation(id).name, |other| &self.others[other].0)
+        id.checked_sub(self.init() + 1)
+            .map_or_else(|| &self.operation(id).name, |other| &self.others[other].0)
     }
 
     /// # Panics

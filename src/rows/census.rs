@@ -58,12 +58,14 @@ impl Census {
     pub fn require_results(&self, catalog: &Catalog, implied: &[OpId]) -> Result<(), String> {
         let called = self.called.iter().copied().collect_vec();
         let ids = if called.is_empty() { implied } else { &called };
-        let operations = ids.iter().filter(|&&id| id != catalog.init()).map(|&id| catalog.operation(id)).collect_vec();
+        let operations =
+            ids.iter().filter(|&&id| id != catalog.init()).map(|&id| catalog.operation(id)).collect_vec();
         let results = operations.iter().flat_map(|operation| operation.results()).map(|var| &var.name);
         let results = results.unique().take(6).join("`, `");
         let passed_over = self.passed_over(catalog);
         let is_result = |meaning: &Meaning| {
-            let of = |op: &&Operation| meaning.slot(op).is_some_and(|slot| op.variables[slot].role.is_result());
+            let of =
+                |op: &&Operation| meaning.slot(op).is_some_and(|slot| op.variables[slot].role.is_result());
             operations.iter().any(of) || *meaning == Meaning::Refused && passed_over.is_empty()
         };
         if self.layouts == 0 || results.is_empty() || self.known.values().flatten().any(is_result) {

@@ -109,7 +109,8 @@ impl Decoder<'_> {
     pub fn decode(&self, cells: Cells, implied: &[OpId], row: &mut Row) {
         if self.keep_others {
             let others = cells.labels(&cells.layout.others);
-            row.others = others.map(|(column, text)| (cells.layout.headers[column].clone(), text.into())).collect();
+            row.others =
+                others.map(|(column, text)| (cells.layout.headers[column].clone(), text.into())).collect();
         }
         row.calls = self.read_labels(cells, implied, row).and_then(|()| match row.named {
             Some(op) => Ok(smallvec![self.call(cells, op)?]),
@@ -131,7 +132,9 @@ impl Decoder<'_> {
         row.named = row.named.or_else(|| implied.iter().copied().exactly_one().ok());
         row.starts_run = row.named == Some(init);
         row.refused = self.flag(cells, &layout.refusals, &Meaning::Refused)?;
-        for (column, var, codec) in layout.carriers.iter().filter(|(column, ..)| !cells.texts[*column].is_empty()) {
+        for (column, var, codec) in
+            layout.carriers.iter().filter(|(column, ..)| !cells.texts[*column].is_empty())
+        {
             let value = codec.read(cells.texts[*column]).map_err(|cause| cells.blame(*column, cause))?;
             row.carriers.push((var.clone(), value));
         }
@@ -139,15 +142,20 @@ impl Decoder<'_> {
     }
 
     fn flag(&self, cells: Cells, columns: &[usize], meaning: &Meaning) -> Result<bool, String> {
-        cells.labels(columns).try_fold(false, |so_far, (column, text)| match self.vocabulary.flag(meaning, &text) {
-            Some(flag) => Ok(so_far || flag),
-            None => Err(cells.blame(column, format!("expected true or false, found `{}`", excerpt(&text)))),
+        cells.labels(columns).try_fold(false, |so_far, (column, text)| {
+            match self.vocabulary.flag(meaning, &text) {
+                Some(flag) => Ok(so_far || flag),
+                None => {
+                    Err(cells.blame(column, format!("expected true or false, found `{}`", excerpt(&text))))
+                }
+            }
         })
     }
 
     /// The operations that have every variable that the row records, and at the type recorded.
     fn candidates(&self, cells: Cells, ops: &[OpId]) -> Result<SmallVec<[Call; 1]>, String> {
-        let fits = |&&op: &&OpId| self.plan(cells, op).foreign.iter().all(|&column| cells.texts[column].is_empty());
+        let fits =
+            |&&op: &&OpId| self.plan(cells, op).foreign.iter().all(|&column| cells.texts[column].is_empty());
         let (calls, mut causes): (SmallVec<_>, Vec<_>) =
             ops.iter().filter(fits).map(|&op| self.call(cells, op)).partition_result();
         if !calls.is_empty() {
@@ -165,7 +173,9 @@ impl Decoder<'_> {
         let (plan, codecs) = (self.plan(cells, op), self.vocabulary.codecs(op));
         let mut values = vec![None; codecs.len()];
         let mut record = |slot: usize, column, value| match &values[slot] {
-            Some(other) if *other != value => Err(cells.blame(column, "the row gives it two different values")),
+            Some(other) if *other != value => {
+                Err(cells.blame(column, "the row gives it two different values"))
+            }
             _ => {
                 values[slot] = Some(value);
                 Ok(())

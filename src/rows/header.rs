@@ -22,7 +22,10 @@ pub fn find(
     let mut lines = Lines { input, count: 0, kept: Vec::new() };
     let Some(first) = lines.next()? else { return Ok((lines.resume(1, None), None)) };
     let start = first.text.trim_start();
-    if start.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{') || rest.trim().is_empty()) {
+    if start
+        .strip_prefix('[')
+        .is_some_and(|rest| rest.trim_start().starts_with('{') || rest.trim().is_empty())
+    {
         let advice = "give one object a line, as `jq -c '.[]'` writes them";
         return Err(io::Error::other(format!("this is a JSON array, not JSON Lines; {advice}")));
     }
@@ -59,9 +62,12 @@ struct Header {
 impl Header {
     fn of(line: &str, hint: Syntax, vocabulary: &Vocabulary) -> Header {
         let usual = Header::split(line, if hint == Syntax::Tsv { b'\t' } else { b',' }, vocabulary);
-        b",;\t|".iter().map(|&delimiter| Header::split(line, delimiter, vocabulary)).fold(usual, |best, other| {
-            if (other.known, other.names.len()) > (best.known, best.names.len()) { other } else { best }
-        })
+        b",;\t|".iter().map(|&delimiter| Header::split(line, delimiter, vocabulary)).fold(
+            usual,
+            |best, other| {
+                if (other.known, other.names.len()) > (best.known, best.names.len()) { other } else { best }
+            },
+        )
     }
 
     fn split(line: &str, delimiter: u8, vocabulary: &Vocabulary) -> Header {
@@ -69,7 +75,8 @@ impl Header {
         let fields = reader.headers().into_iter().flatten();
         let names: Vec<Name> = fields.map(|field| unquoted(field.trim()).trim().into()).collect();
         // An ambiguous name counts as known, so that the layout gets to report it.
-        let meanings = names.iter().map(|name| vocabulary.meanings(name).unwrap_or_else(|_| vec![Meaning::Note]));
+        let meanings =
+            names.iter().map(|name| vocabulary.meanings(name).unwrap_or_else(|_| vec![Meaning::Note]));
         let known: Vec<_> = meanings.filter(|meanings| !meanings.is_empty()).collect();
         let is_certain = known.len() > 1 || known.iter().any(|meanings| meanings.contains(&Meaning::Op));
         Header { delimiter, names, known: known.len(), is_certain }

@@ -32,7 +32,12 @@ impl<'a> Objects<'a> {
     }
 
     /// Adds the line's values to `cells`, and gives the layout of its keys.
-    pub fn split<'t>(&mut self, line: &'t str, cells: &mut Vec<&'t str>, decoder: &Decoder) -> Result<&Layout, String> {
+    pub fn split<'t>(
+        &mut self,
+        line: &'t str,
+        cells: &mut Vec<&'t str>,
+        decoder: &Decoder,
+    ) -> Result<&Layout, String> {
         self.keys.clear();
         let fields = Fields { path: "", keys: &mut self.keys, cells, vocabulary: &decoder.vocabulary };
         fields.read(line).map_err(|error| {
@@ -89,12 +94,17 @@ impl<'t> Fields<'_, 't> {
             return Ok(());
         }
         let path = self.keys.split_off(start) + ".";
-        let mut inner = Fields { path: &path, keys: self.keys, cells: self.cells, vocabulary: self.vocabulary };
+        let mut inner =
+            Fields { path: &path, keys: self.keys, cells: self.cells, vocabulary: self.vocabulary };
         if value.starts_with('{') {
             return inner.read(value);
         }
         let items: Option<Vec<&RawValue>> = serde_json::from_str(value)?;
-        items.iter().flatten().enumerate().try_for_each(|(index, item)| inner.add(&index.to_string(), item.get()))
+        items
+            .iter()
+            .flatten()
+            .enumerate()
+            .try_for_each(|(index, item)| inner.add(&index.to_string(), item.get()))
     }
 }
 

@@ -12,6 +12,7 @@ use itertools::Itertools;
 
 use super::catalog::{Catalog, OpId};
 use super::decode::{Cells, Decoder, Row};
+use super::header;
 use super::json::{Layouts, Objects};
 use super::layout::Layout;
 use super::mapping::Mapping;
@@ -19,7 +20,6 @@ use super::shard::Sharding;
 use super::source::{BYTE_ORDER_MARK, Batch, Ending, Record, Source};
 use super::vocabulary::Vocabulary;
 use super::write::Syntax;
-use super::header;
 use crate::spelling::fold;
 use crate::{Error, Result, files};
 
@@ -71,7 +71,8 @@ impl<'c> Log<'c> {
         };
         let input = Box::new(BufReader::with_capacity(BATCH_BYTES, input));
         let decoder = decoder(catalog, options)?;
-        let (source, headers) = header::find(input, Syntax::of(path), &decoder.vocabulary).map_err(Error::file(path))?;
+        let (source, headers) =
+            header::find(input, Syntax::of(path), &decoder.vocabulary).map_err(Error::file(path))?;
         let table = headers.map(|headers| decoder.layout(headers)).transpose().map_err(at(path))?;
         Ok(Log {
             path: path.to_owned(),
@@ -132,11 +133,20 @@ impl<'c> Log<'c> {
 
     /// Fails where the operations have results and no column so far holds one.
     pub fn require_results(&self) -> Result<()> {
-        self.decoder.census().require_results(self.decoder.vocabulary.catalog, &self.implied).map_err(at(&self.path))
+        self.decoder
+            .census()
+            .require_results(self.decoder.vocabulary.catalog, &self.implied)
+            .map_err(at(&self.path))
     }
 
     fn rows<'a>(&'a self, batch: &'a Batch) -> Rows<'a> {
-        Rows { log: self, batch, records: batch.records.iter(), objects: Objects::new(&self.layouts), texts: Vec::new() }
+        Rows {
+            log: self,
+            batch,
+            records: batch.records.iter(),
+            objects: Objects::new(&self.layouts),
+            texts: Vec::new(),
+        }
     }
 }
 
@@ -166,10 +176,14 @@ impl Rows<'_> {
     /// Gives nothing for an event to pass over, or for another shard's row.
     fn decode(&mut self, record: &Record) -> Option<Row> {
         let log = self.log;
-        if log.shard.is_some_and(|shard| matches!(shard, Sharding::ByRow(_)) && !shard.holds(record.number, None)) {
+        if log
+            .shard
+            .is_some_and(|shard| matches!(shard, Sharding::ByRow(_)) && !shard.holds(record.number, None))
+        {
             return None;
         }
-        let mut row = Row { unterminated: record.ending != Ending::Line, ..Row::at(record.number, record.line) };
+        let mut row =
+            Row { unterminated: record.ending != Ending::Line, ..Row::at(record.number, record.line) };
         self.texts.clear();
         let mut fields = self.batch.fields(record);
         let layout = match &log.table {
@@ -251,7 +265,8 @@ fn implied(path: &Path, catalog: &Catalog) -> Vec<OpId> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let all = 0..catalog.init();
     let exact = all.clone().find(|&id| **catalog.name(id) == stem);
-    let named = exact.or_else(|| all.clone().filter(|&id| fold(catalog.name(id)) == fold(&stem)).exactly_one().ok());
+    let named =
+        exact.or_else(|| all.clone().filter(|&id| fold(catalog.name(id)) == fold(&stem)).exactly_one().ok());
     named.map_or_else(|| all.collect(), |id| vec![id])
 }
 

@@ -16,7 +16,9 @@ pub fn not_utf8(line: u64) -> io::Error {
 
 pub fn too_long(line: u64) -> io::Error {
     let limit = MAX_ROW >> 20;
-    io::Error::other(format!("the row at line {line} is longer than the limit of {limit} MiB; is a quote not closed?"))
+    io::Error::other(format!(
+        "the row at line {line} is longer than the limit of {limit} MiB; is a quote not closed?"
+    ))
 }
 
 /// The records that one read completed.
@@ -76,7 +78,11 @@ impl Source {
             };
             let length = bytes.len();
             self.is_over = length == 0;
-            if self.is_over { self.cutter.close()? } else { self.cutter.feed(bytes)? }
+            if self.is_over {
+                self.cutter.close()?
+            } else {
+                self.cutter.feed(bytes)?
+            }
             self.input.consume(length);
         }
         self.cutter.take()

@@ -65,7 +65,9 @@ impl<'c> Vocabulary<'c> {
             headers: headers(catalog),
             operations: operations(catalog, mapping).map_err(within("operations"))?,
             mapped: Vec::new(),
-            parents: paths.flat_map(|path| path.match_indices('.').map(|(dot, _)| fold(&path[..dot]))).collect(),
+            parents: paths
+                .flat_map(|path| path.match_indices('.').map(|(dot, _)| fold(&path[..dot])))
+                .collect(),
             aliases: Vec::new(),
             skips,
             codecs: (0..catalog.count()).map(|_| OnceLock::new()).collect(),
@@ -75,7 +77,8 @@ impl<'c> Vocabulary<'c> {
             vocabulary.mapped.push((column, meaning));
         }
         for (column, word, meaning) in mapping.values().into_iter().sorted_by_key(|alias| alias.0.is_none()) {
-            let column = column.map(|column| vocabulary.target(column)).transpose().map_err(within("values"))?;
+            let column =
+                column.map(|column| vocabulary.target(column)).transpose().map_err(within("values"))?;
             vocabulary.aliases.push((column, word, meaning));
         }
         Ok(vocabulary)
@@ -102,7 +105,8 @@ impl<'c> Vocabulary<'c> {
 
     /// The texts in this column that make a row be passed over, folded.
     pub fn skips(&self, header: &str, meanings: &[Meaning]) -> Vec<String> {
-        let applies = |column: &str| fold(column) == fold(header) || column == "_op" && meanings.contains(&Meaning::Op);
+        let applies =
+            |column: &str| fold(column) == fold(header) || column == "_op" && meanings.contains(&Meaning::Op);
         self.skips.iter().filter(|(column, _)| applies(column)).map(|(_, text)| fold(text)).collect()
     }
 
@@ -139,7 +143,8 @@ impl<'c> Vocabulary<'c> {
     /// A cell of `_refused` or `_init`.
     pub fn flag(&self, column: &Meaning, text: &str) -> Option<bool> {
         let mut aliases = self.aliases.iter().filter(|alias| alias.0.as_ref() == Some(column));
-        let text = aliases.find(|(_, word, _)| word.eq_ignore_ascii_case(text)).map_or(text, |alias| &alias.2);
+        let text =
+            aliases.find(|(_, word, _)| word.eq_ignore_ascii_case(text)).map_or(text, |alias| &alias.2);
         let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
         if is_among(&["", "false", "0", "no", "0.0"]) {
             return Some(false);
@@ -158,7 +163,9 @@ impl<'c> Vocabulary<'c> {
 
     fn wildcard(&self, header: &str) -> Option<Meaning> {
         self.mapped.iter().find_map(|(column, meaning)| {
-            let ((before, after), Meaning::Variable(name)) = (column.split_once('*')?, meaning) else { return None };
+            let ((before, after), Meaning::Variable(name)) = (column.split_once('*')?, meaning) else {
+                return None;
+            };
             let key = header.get(before.len()..header.len().checked_sub(after.len())?)?;
             let fits = !key.is_empty() && header.eq_ignore_ascii_case(&format!("{before}{key}{after}"));
             fits.then(|| Meaning::Entry(name.clone(), key.to_owned()))
@@ -191,23 +198,32 @@ fn within(table: &str) -> impl Fn(String) -> String {
 fn headers(catalog: &Catalog) -> Names<Meaning> {
     let chosen = (0..=catalog.init()).flat_map(|id| &catalog.operation(id).variables);
     let variables = chosen.map(|variable| &variable.var.name).chain(names::declared(catalog.model().spec()));
-    let variables = variables.unique().map(|name| (name.clone(), Meaning::Variable(name.clone()))).collect_vec();
+    let variables =
+        variables.unique().map(|name| (name.clone(), Meaning::Variable(name.clone()))).collect_vec();
     let plain = variables.iter().map(|(name, meaning)| (names::plain(name), meaning.clone())).collect_vec();
-    RESERVED.into_iter().map(|(header, meaning)| (header.into(), meaning)).chain(variables).chain(plain).collect()
+    RESERVED
+        .into_iter()
+        .map(|(header, meaning)| (header.into(), meaning))
+        .chain(variables)
+        .chain(plain)
+        .collect()
 }
 
 fn operations(catalog: &Catalog, mapping: &Mapping) -> Result<Names<OpId>, String> {
     let schemas = (0..catalog.count()).map(|id| (catalog.name(id).clone(), id));
     let schemas = schemas.chain([("_init".into(), catalog.init())]);
     let own: Names<OpId> = schemas.clone().collect();
-    let events = mapping.operations().map(|(event, schema)| Ok((event.into(), *own.require(schema, A_SCHEMA)?)));
+    let events =
+        mapping.operations().map(|(event, schema)| Ok((event.into(), *own.require(schema, A_SCHEMA)?)));
     events.chain(schemas.map(Ok)).collect()
 }
 
 impl Meaning {
     /// The index of the operation's variable that this column holds, or holds part of.
     pub fn slot(&self, operation: &Operation) -> Option<usize> {
-        let (Meaning::Variable(name) | Meaning::Entry(name, _) | Meaning::Carrier(name)) = self else { return None };
+        let (Meaning::Variable(name) | Meaning::Entry(name, _) | Meaning::Carrier(name)) = self else {
+            return None;
+        };
         operation.variables.iter().position(|variable| variable.var.name == *name)
     }
 }

@@ -58,9 +58,11 @@ struct Column {
 
 impl Encoder {
     pub fn new(spec: &Spec, operation: &Operation, style: Style) -> Encoder {
-        let column = |var: Var, header, shape: &Shape| Column { codec: Codec::new(spec, &var.ty, shape), var, header };
+        let column =
+            |var: Var, header, shape: &Shape| Column { codec: Codec::new(spec, &var.ty, shape), var, header };
         let variables = operation.variables.iter();
-        let variables = variables.map(|each| column(each.var.clone(), style.headers.of(each, spec), &each.shape));
+        let variables =
+            variables.map(|each| column(each.var.clone(), style.headers.of(each, spec), &each.shape));
         let carriers = spec.given_sets.iter().map(Var::carrier).filter(|var| !operation.vars().contains(var));
         let carriers = carriers.map(|var| column(var.clone(), var.name, &Shape::of_type(&var.ty)));
         Encoder { variables: variables.collect(), carriers: carriers.collect(), notation: style.values }

@@ -1,0 +1,51 @@
+//! The process around a command: its threads, and how it ends when something stops it.
+
+use std::io::{self, Write};
+use std::num::NonZeroU16;
+use std::{panic, thread};
+
+use zoracle::{Error, Result, files};
+
+/// Terms and values are walked by recursion. Only the pages that are touched take memory.
+const STACK_BYTES: usize = 64 << 20;
+/// The codes that a shell gives for SIGINT and SIGPIPE.
+const INTERRUPTED: i32 = 130;
+const PIPE_CLOSED: i32 = 141;
+
+/// Has a signal, or printing to a closed pipe, end the process quietly and leave no temporary file.
+pub fn handle_interruptions() {
+    // Without a handler a signal still leaves every file whole, so a failure here is no reason to stop.
+    _ = ctrlc::set_handler(|| files::abandon(INTERRUPTED));
+    let usual = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        let Some(cause) = panic.payload_as_str().and_then(|text| text.strip_prefix("failed printing to "))
+        else {
+            return usual(panic);
+        };
+        if cause.contains("Broken pipe") {
+            files::abandon(PIPE_CLOSED);
+        }
+        _ = writeln!(io::stderr(), "error: cannot write to {cause}");
+        files::abandon(2);
+    }));
+}
+
+/// Sets up rayon's pool, and runs the job on a thread with as roomy a stack as the workers'.
+pub fn with_threads<T: Send>(jobs: Option<NonZeroU16>, job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let failed = |cause: &dyn std::error::Error| Error::Input(format!("cannot start the threads: {cause}"));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, |jobs| jobs.get().into()));
+    pool.stack_size(STACK_BYTES).build_global().map_err(|cause| failed(&cause))?;
+    thread::scope(|scope| {
+        let main = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, job);
+        main.map_err(|cause| failed(&cause))?.join().unwrap_or_else(|panic| panic::resume_unwind(panic))
+    })
+}
+
+/// Prints an error. Where the output's reader has gone, the process ends instead, with nothing to say.
+pub fn report(error: &Error) {
+    _ = match error {
+        Error::Output(cause) if cause.kind() == io::ErrorKind::BrokenPipe => files::abandon(PIPE_CLOSED),
+        Error::Spec(diagnostics) => writeln!(io::stderr(), "{}", diagnostics.to_string().trim_end()),
+        _ => writeln!(io::stderr(), "error: {}", error.to_string().trim_start_matches("error: ")),
+    };
+}
