@@ -1,11 +1,18 @@
 //! A spec read as a system: its state, its initialisation and its operations.
 
+mod constants;
+mod context;
+mod discovery;
+mod operation;
+
 use std::path::Path;
 
-use zoracle_grammar::core::{Name, Shape, Spec, Term, Var};
-use zoracle_grammar::source::Span;
+use itertools::Itertools;
+use zoracle_grammar::core::{Name, Spec, Term};
 use zoracle_solver::{Session, Settings, Theory};
 
+use self::context::Invariants;
+pub use self::operation::{Operation, Role, Variable};
 use crate::Result;
 
 /// What the user may say about a spec. The default needs nothing.
@@ -25,52 +32,33 @@ pub struct Model {
     pub solver: Settings,
     /// The state schemas of the operations, the most used first.
     pub states: Vec<Name>,
-    /// The initialisation of the first state, with its variables primed.
+    /// The initialisation of the first state, and of any that share no variable with it, primed.
     pub init: Option<Operation>,
     pub operations: Vec<Operation>,
-}
-
-/// A schema as an operation. Its terms are [expanded](Theory::expand).
-#[derive(Clone, Debug)]
-pub struct Operation {
-    pub name: Name,
-    pub span: Span,
-    /// Sorted by role, and within a role as declared.
-    pub variables: Vec<Variable>,
-    /// The declarations and state invariants that hold in every branch. These are never split.
-    pub context: Vec<Term>,
-    /// The rest of the predicate.
-    pub body: Term,
-}
-
-#[derive(Clone, Debug)]
-pub struct Variable {
-    pub var: Var,
-    pub role: Role,
-    /// The set of its first declaration.
-    pub declared: Term,
-    pub shape: Shape,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Role {
-    /// A loose constant that the operation depends on.
-    Constant,
-    Before,
-    Input,
-    After,
-    Output,
+    invariants: Invariants,
 }
 
 impl Model {
     /// Fails on a bad spec, on contradictory axioms, and on options that name what is not there.
-    pub fn load(_path: &Path, _options: &ModelOptions) -> Result<Model> {
-        todo!()
+    pub fn load(path: &Path, options: &ModelOptions) -> Result<Model> {
+        Model::new(zoracle_grammar::load(path)?, options)
     }
 
     /// As [`load`](Self::load), for a spec in memory.
-    pub fn from_text(_text: &str, _options: &ModelOptions) -> Result<Model> {
-        todo!()
+    pub fn from_text(text: &str, options: &ModelOptions) -> Result<Model> {
+        Model::new(zoracle_grammar::load_text("spec", text)?, options)
+    }
+
+    /// As [`load`](Self::load), for a spec that is already lowered.
+    pub fn new(spec: Spec, options: &ModelOptions) -> Result<Model> {
+        let theory = constants::resolve(spec, &options.constants, &options.solver)?;
+        let found = discovery::discover(theory.spec(), options)?;
+        let invariants = Invariants::of(theory.spec(), &found.states);
+        let operation = |schema| Operation::new(&theory, &invariants, schema);
+        let init = found.init.as_ref().map(operation);
+        let operations = found.operations.into_iter().map(operation).collect();
+        let states = found.states;
+        Ok(Model { theory, solver: options.solver.clone(), states, init, operations, invariants })
     }
 
     pub fn spec(&self) -> &Spec {
@@ -78,63 +66,52 @@ impl Model {
     }
 
     /// Any schema as an operation. The error suggests a similar name.
-    pub fn operation(&self, _name: &str) -> Result<Operation> {
-        todo!()
+    pub fn operation(&self, name: &str) -> Result<Operation> {
+        Ok(Operation::new(&self.theory, &self.invariants, discovery::schema(self.spec(), name)?))
     }
 
     /// Whether a term is a declaration or a state invariant, wherever in a body it stands.
-    pub fn is_context(&self, _term: &Term) -> bool {
-        todo!()
+    pub fn is_context(&self, term: &Term) -> bool {
+        self.invariants.covers(term)
     }
 
     /// A solver session over an operation's variables, with its context as the background.
-    pub fn session(&self, _operation: &Operation) -> Session {
-        todo!()
+    pub fn session(&self, operation: &Operation) -> Session {
+        Session::new(&self.theory, &operation.vars(), &operation.context, &self.solver)
     }
 
     /// A predicate or expression that the user wrote over an operation's variables, expanded.
-    pub fn term(&self, _operation: &Operation, _text: &str) -> Result<Term> {
-        todo!()
+    pub fn term(&self, operation: &Operation, text: &str) -> Result<Term> {
+        let locals = operation.vars().into_iter().filter(|var| !var.is_global()).collect_vec();
+        Ok(self.theory.expand(&zoracle_grammar::load_term(self.spec(), &locals, text)?))
     }
 
     /// A conjunct for a message: its Z text and its line, such as `b' = b + n? (line 9)`.
-    pub fn cite(&self, _term: &Term) -> String {
-        todo!()
+    pub fn cite(&self, term: &Term) -> String {
+        let sources = &self.spec().sources;
+        let text = term.display(self.spec());
+        let main_file = sources.place(self.spec().origin).map(|place| place.file);
+        match sources.place(term.span()) {
+            Some(place) if main_file == Some(place.file) => format!("{text} (line {})", place.line),
+            Some(place) => format!("{text} ({}, line {})", file_name(place.file), place.line),
+            None => text.to_string(),
+        }
     }
 
     /// One line that says which state, initialisation and operations were chosen.
     pub fn summary(&self) -> String {
-        todo!()
+        let listed =
+            |names: Vec<&Name>| if names.is_empty() { "none".to_owned() } else { names.iter().join(", ") };
+        format!(
+            "state: {}; initialisation: {}; operations: {}",
+            listed(self.states.iter().collect()),
+            listed(self.init.iter().map(|init| &init.name).collect()),
+            listed(self.operations.iter().map(|operation| &operation.name).collect()),
+        )
     }
 }
 
-impl Operation {
-    /// The whole predicate: context and body.
-    pub fn predicate(&self) -> Term {
-        Term::and(self.context.iter().chain([&self.body]).cloned())
-    }
-
-    /// The predicate with the after-state and outputs hidden.
-    pub fn precondition(&self) -> Term {
-        self.predicate().hiding(self.results())
-    }
-
-    pub fn vars(&self) -> Vec<Var> {
-        self.variables.iter().map(|variable| variable.var.clone()).collect()
-    }
-
-    pub fn with_role(&self, role: Role) -> impl Iterator<Item = &Variable> {
-        self.variables.iter().filter(move |variable| variable.role == role)
-    }
-
-    /// The after-state and the outputs.
-    pub fn results(&self) -> impl Iterator<Item = &Var> {
-        self.variables.iter().filter(|variable| variable.role.is_result()).map(|variable| &variable.var)
-    }
-}
-
-impl Role {
-    pub fn is_result(self) -> bool {
-        matches!(self, Role::After | Role::Output)
-    }
+/// A path's last part, so that results do not depend on where the spec lies.
+fn file_name(path: &str) -> std::path::Display<'_> {
+    Path::new(Path::new(path).file_name().unwrap_or(path.as_ref())).display()
 }
