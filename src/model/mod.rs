@@ -90,7 +90,7 @@ impl Model {
     pub fn cite(&self, term: &Term) -> String {
         let sources = &self.spec().sources;
         let text = term.display(self.spec());
-        let main_file = sources.place(self.spec().origin).map(|place| place.file);
+        let main_file = sources.files().first().map(|file| file.name.as_str());
         match sources.place(term.span()) {
             Some(place) if main_file == Some(place.file) => format!("{text} (line {})", place.line),
             Some(place) => format!("{text} ({}, line {})", file_name(place.file), place.line),
