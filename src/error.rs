@@ -26,15 +26,6 @@ pub enum Error {
 }
 
 impl Error {
-    /// The spec has no such thing, with the nearest of the `known` names if one is near.
-    pub fn unknown_name(kind: &str, name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> Error {
-        let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
-        let scored = known.into_iter().map(|other| (likeness(other.as_ref()), other));
-        let nearest = scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0));
-        let hint = nearest.map(|(_, other)| format!("; did you mean `{}`?", other.as_ref()));
-        Error::Input(format!("the spec has no {kind} named `{name}`{}", hint.unwrap_or_default()))
-    }
-
     /// For `map_err`: an I/O error on that file.
     pub fn file(path: &Path) -> impl Fn(io::Error) -> Error + '_ {
         move |cause| Error::File { path: path.to_owned(), cause }

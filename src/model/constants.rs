@@ -6,6 +6,7 @@ use zoracle_solver::axioms::{self, Contradiction};
 use zoracle_solver::{Settings, Theory};
 
 use crate::cells::Codec;
+use crate::spelling::did_you_mean;
 use crate::{Error, Result};
 
 pub(super) fn resolve(mut spec: Spec, values: &[(String, String)], settings: &Settings) -> Result<Theory> {
@@ -24,11 +25,12 @@ fn equation(spec: &Spec, name: &str, text: &str) -> Result<Term> {
             (Term::carrier(Type::Given(name.into())), Shape::Set(Box::new(Shape::Scalar)))
         }
         None => {
-            return Err(Error::unknown_name("constant", name, spec.constants.iter().map(|c| &c.var.name)));
+            let hint = did_you_mean(name, spec.constants.iter().map(|constant| constant.var.name.as_str()));
+            return Err(Error::Input(format!("--set: the spec has no constant named `{name}`{hint}")));
         }
     };
     let value = match Codec::new(spec, target.ty(), &shape).read(text) {
-        Ok(value) => value.to_term(target.ty()),
+        Ok(value) => value.to_term(spec, target.ty()),
         Err(cause) => zoracle_grammar::load_term(spec, &[], text)
             .ok()
             .filter(|term| term.ty() == target.ty())

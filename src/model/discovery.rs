@@ -10,6 +10,7 @@ use zoracle_grammar::core::{Name, Schema, Spec, Term};
 
 use super::ModelOptions;
 use super::operation::{Role, primed};
+use crate::spelling::did_you_mean;
 use crate::{Error, Result};
 
 pub(super) struct Found<'a> {
@@ -33,7 +34,10 @@ pub(super) fn discover<'a>(spec: &'a Spec, options: &ModelOptions) -> Result<Fou
 /// The schema of that name, which may be spelt as in LaTeX.
 pub(super) fn schema<'a>(spec: &'a Spec, name: &str) -> Result<&'a Schema> {
     let name = name.trim().replace("\\_ ", "_").replace("\\_", "_");
-    spec.schemas.get(name.as_str()).ok_or_else(|| Error::unknown_name("schema", &name, spec.schemas.keys()))
+    spec.schemas.get(name.as_str()).ok_or_else(|| {
+        let hint = did_you_mean(&name, spec.schemas.keys().map(Name::as_str));
+        Error::Input(format!("the spec has no schema named `{name}`{hint}"))
+    })
 }
 
 /// The schemas that this one names both before and after: as `ΔS`, as `ΞS`, or as `S` and `S'`.
