@@ -1,1 +1,136 @@
 //! Splitting an operation into disjoint test domains.
+//!
+//! [`Cases`] is the tree of an operation's case distinctions, read off its text with no solver.
+//! A domain is a [`Path`] through that tree. [`split`] finds the paths that can be taken, and a
+//! [`Classifier`] finds the one that a given row takes.
+
+mod cases;
+mod classify;
+mod covering;
+mod facts;
+mod names;
+mod node;
+mod outline;
+mod search;
+mod splitter;
+mod table;
+pub mod terms;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use zoracle_grammar::core::Term;
+use zoracle_solver::Assignment;
+
+pub use cases::{Cases, Path};
+pub use classify::Classifier;
+pub use facts::Facts;
+pub use outline::Outline;
+pub use table::{Entry, table};
+
+use crate::Model;
+use crate::model::Operation;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SplitOptions {
+    /// How many times a recursive definition is unfolded into cases.
+    pub depth: usize,
+    /// With more domains than this, only each case and each pair of cases is covered.
+    pub max_domains: usize,
+}
+
+impl Default for SplitOptions {
+    fn default() -> SplitOptions {
+        SplitOptions { depth: 3, max_domains: 256 }
+    }
+}
+
+/// One operation's domains.
+#[derive(Clone, Debug)]
+pub struct Domains {
+    pub cases: Cases,
+    /// In the order of the text.
+    pub list: Vec<Domain>,
+    pub extent: Extent,
+}
+
+/// How many of an operation's domains are listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    All,
+    /// Enough to cover each case and each pair of cases.
+    Pairs,
+    /// Enough to cover each case.
+    Cases,
+}
+
+#[derive(Clone, Debug)]
+pub struct Domain {
+    pub name: String,
+    pub path: Path,
+    /// With the operation's context, these are true of exactly the rows in the domain.
+    pub literals: Vec<Term>,
+    pub status: Status,
+}
+
+#[derive(Clone, Debug)]
+pub enum Status {
+    /// With a witness that the evaluator has confirmed.
+    Feasible(Arc<Assignment>),
+    /// With predicates that hold in the domain but cannot be true together with the context.
+    Infeasible(Vec<Term>),
+    Unknown(String),
+}
+
+/// Splits an operation, pruning as it goes.
+pub fn split(model: &Model, operation: &Operation, options: &SplitOptions) -> Domains {
+    let cases = Cases::of(model, operation, options);
+    let (mut list, extent) = match search::all_domains(model, operation, &cases, options.max_domains) {
+        Some(list) => (list, Extent::All),
+        None => covering::covering_domains(model, operation, &cases),
+    };
+    // A case that stands in two places can be reached twice, or both taken and left.
+    list.sort_by_key(|domain| matches!(domain.status, Status::Infeasible(_)));
+    let mut names = FxHashSet::default();
+    list.retain(|domain| names.insert(domain.name.clone()));
+    list.sort_by(|a, b| a.path.cmp(&b.path));
+    Domains { cases, list, extent }
+}
+
+impl Domains {
+    /// The feasible domains, each with its index in the list.
+    pub fn feasible(&self) -> impl Iterator<Item = (usize, &Domain)> {
+        self.list.iter().enumerate().filter(|(_, domain)| matches!(domain.status, Status::Feasible(_)))
+    }
+
+    /// Whether the operation is proved never to run.
+    pub fn is_dead(&self) -> bool {
+        self.list.iter().all(|domain| matches!(domain.status, Status::Infeasible(_)))
+    }
+
+    /// A sentence for each limit that cut the splitting short.
+    pub fn limits(&self) -> Vec<&'static str> {
+        let extent = match self.extent {
+            Extent::All => None,
+            Extent::Pairs => Some(
+                "its cases multiply past --max-domains, so its domains cover each case and each pair of cases",
+            ),
+            Extent::Cases => Some(
+                "its cases multiply past --max-domains, so its domains cover each case and only some pairs",
+            ),
+        };
+        let partial =
+            self.cases.is_partial().then_some("it has too many nested cases, so the innermost are not split");
+        extent.into_iter().chain(partial).collect()
+    }
+}
+
+impl Status {
+    pub fn word(&self) -> &'static str {
+        match self {
+            Status::Feasible(_) => "feasible",
+            Status::Infeasible(_) => "infeasible",
+            Status::Unknown(_) => "unknown",
+        }
+    }
+}

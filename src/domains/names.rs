@@ -1,0 +1,77 @@
+//! Naming cases after what the spec says, so that a name survives edits elsewhere.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use zoracle_grammar::core::{Binder, Kind, Label, Op, Term};
+
+use super::cases::Branch;
+use super::terms::{mentions_results, parts};
+use crate::Model;
+use crate::model::Operation;
+
+/// A title is cut to this many characters.
+const MAX_TITLE: usize = 60;
+
+/// The schemas that make up a case, or else what it says of the before-state and inputs, or else all of it.
+pub(super) fn title(model: &Model, operation: &Operation, guard: &Term) -> String {
+    let schemas = schemas(model, guard);
+    if !schemas.is_empty() {
+        return shortened(schemas.iter().unique().join(" ∧ "));
+    }
+    let all = parts(model, guard);
+    let own = all.iter().filter(|part| !model.is_context(part)).collect_vec();
+    let before = own.iter().copied().filter(|part| !mentions_results(operation, part)).collect_vec();
+    let shown = [before, own].into_iter().find(|parts| !parts.is_empty()).unwrap_or(vec![guard]);
+    shortened(Term::and(shown.into_iter().cloned()).display(model.spec()).to_string())
+}
+
+fn schemas(model: &Model, term: &Term) -> Vec<String> {
+    match (term.label(), term.kind()) {
+        _ if model.is_context(term) => Vec::new(),
+        (Some(Label::Schema { name, .. }), _) if name.starts_with(['Δ', 'Ξ']) => Vec::new(),
+        (Some(Label::Schema { name, strokes }), _) => vec![format!("{name}{strokes}")],
+        (_, Kind::Op(Op::And, _) | Kind::Bind(Binder::Exists, _)) => {
+            term.children().flat_map(|child| schemas(model, child)).collect()
+        }
+        (_, Kind::Op(Op::Not, args)) if let Some(Label::Schema { name, strokes }) = args[0].label() => {
+            vec![format!("¬ {name}{strokes}")]
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn shortened(text: String) -> String {
+    match text.char_indices().nth(MAX_TITLE) {
+        Some((end, _)) => format!("{}…", text[..end].trim_end()),
+        None => text,
+    }
+}
+
+/// Numbers the cases in the order of the text, and returns their titles, made distinct.
+pub(super) fn number(root: &mut Branch) -> Vec<String> {
+    let mut numbering = Numbering::default();
+    numbering.visit(root);
+    numbering.titles
+}
+
+#[derive(Default)]
+struct Numbering {
+    cases: FxHashMap<Term, u32>,
+    uses: FxHashMap<String, usize>,
+    titles: Vec<String>,
+}
+
+impl Numbering {
+    fn visit(&mut self, branch: &mut Branch) {
+        for alternative in branch.choices.iter_mut().flat_map(|choice| &mut choice.alternatives) {
+            alternative.case = *self.cases.entry(alternative.guard.clone()).or_insert_with(|| {
+                let title = &alternative.title;
+                let uses = *self.uses.entry(title.clone()).and_modify(|uses| *uses += 1).or_insert(1);
+                let is_first = uses == 1 || title.is_empty();
+                self.titles.push(if is_first { title.clone() } else { format!("{title} ({uses})") });
+                self.titles.len() as u32 - 1
+            });
+            self.visit(&mut alternative.branch);
+        }
+    }
+}

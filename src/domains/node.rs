@@ -1,0 +1,135 @@
+//! A partly decided path through the cases.
+
+use itertools::Itertools;
+use zoracle_grammar::core::Term;
+
+use super::Facts;
+use super::cases::{Alternative, Branch, Choice, Path, add_case};
+use super::terms::not_true;
+use crate::model::Operation;
+
+#[derive(Clone)]
+pub(super) struct Node<'a> {
+    pub path: Path,
+    /// Whether the last alternative taken is listed only if it can occur.
+    pub exceptional: bool,
+    /// Two literals that show the node to be infeasible.
+    pub clash: Option<[Term; 2]>,
+    literals: Vec<Term>,
+    facts: Facts,
+    /// The guards that must not be true.
+    excluded: Vec<&'a Term>,
+    /// What is still to decide, the next step last.
+    agenda: Vec<Step<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Step<'a> {
+    /// Which alternative is the first that is true?
+    Choose(&'a Choice),
+    /// Is this later alternative true as well?
+    Also(&'a Alternative),
+}
+
+impl<'a> Node<'a> {
+    pub fn root(operation: &Operation, branch: &'a Branch) -> Node<'a> {
+        let mut node = Node {
+            path: Path::new(),
+            exceptional: false,
+            clash: None,
+            literals: Vec::new(),
+            facts: Facts::of(&operation.context),
+            excluded: Vec::new(),
+            agenda: Vec::new(),
+        };
+        node.enter(branch);
+        node
+    }
+
+    /// The leaf that a row with this path lies in.
+    pub fn along(mut self, path: &Path) -> Node<'a> {
+        let taken = |alternative: &Alternative| path.contains(&alternative.case);
+        while let Some(step) = self.next_step() {
+            match step {
+                Step::Choose(choice) => {
+                    if let Some(first) = choice.alternatives.iter().position(taken) {
+                        self = self.first_true(choice, first);
+                    }
+                }
+                Step::Also(alternative) if taken(alternative) => self = self.taking(alternative),
+                Step::Also(alternative) => self.exclude(alternative),
+            }
+        }
+        self
+    }
+
+    pub fn is_leaf(&self) -> bool {
+        self.agenda.is_empty()
+    }
+
+    /// Removes the next step, for the caller to make.
+    pub fn next_step(&mut self) -> Option<Step<'a>> {
+        self.agenda.pop()
+    }
+
+    /// A child for each alternative that may be the first true one.
+    pub fn choosing(&self, choice: &'a Choice) -> Vec<Node<'a>> {
+        let is_settled =
+            |alternative: &Alternative| choice.exclusive && self.path.contains(&alternative.case);
+        let open = match choice.alternatives.iter().position(is_settled) {
+            Some(settled) => settled..settled + 1,
+            None => 0..choice.alternatives.len(),
+        };
+        open.map(|index| self.first_true(choice, index)).collect()
+    }
+
+    fn first_true(&self, choice: &'a Choice, index: usize) -> Node<'a> {
+        let mut child = self.taking(&choice.alternatives[index]);
+        if !choice.exclusive {
+            child.excluded.extend(choice.alternatives[..index].iter().map(|earlier| &earlier.guard));
+            child.agenda.extend(choice.alternatives[index + 1..].iter().rev().map(Step::Also));
+        }
+        child
+    }
+
+    pub fn taking(&self, alternative: &'a Alternative) -> Node<'a> {
+        let mut child = self.clone();
+        add_case(&mut child.path, alternative.case);
+        child.exceptional = alternative.exceptional;
+        // The alternatives that may be true as well are settled before any is split further.
+        let waiting = child.agenda.iter().rev().take_while(|step| matches!(step, Step::Also(_))).count();
+        let waiting = child.agenda.split_off(child.agenda.len() - waiting);
+        child.enter(&alternative.branch);
+        child.agenda.extend(waiting);
+        child
+    }
+
+    pub fn exclude(&mut self, alternative: &'a Alternative) {
+        self.excluded.push(&alternative.guard);
+        self.exceptional = false;
+    }
+
+    fn enter(&mut self, branch: &'a Branch) {
+        self.clash = branch.literals.iter().find_map(|literal| self.facts.clash(literal));
+        self.literals.extend_from_slice(&branch.literals);
+        if self.clash.is_none() {
+            self.facts = self.facts.with(&branch.literals);
+            self.agenda.extend(branch.choices.iter().rev().map(Step::Choose));
+        }
+    }
+
+    /// What the alternatives decided so far demand.
+    pub fn decided(&self) -> Vec<Term> {
+        let open = self.excluded.iter().filter(|guard| !self.facts.refute(guard));
+        self.literals.iter().cloned().chain(open.map(|guard| not_true(guard))).unique().collect()
+    }
+
+    /// All that the node demands, so that one with a witness has a feasible leaf below it.
+    pub fn query(&self) -> Vec<Term> {
+        let unsplit = self.agenda.iter().rev().filter_map(|step| match step {
+            Step::Choose(choice) if choice.term.as_bool().is_none() => Some(choice.term.clone()),
+            _ => None,
+        });
+        self.decided().into_iter().chain(unsplit).collect()
+    }
+}

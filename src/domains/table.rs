@@ -1,0 +1,112 @@
+//! Zhang's test-case table: for each domain, its condition and its expected result.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use zoracle_grammar::core::{Op, Term};
+use zoracle_solver::Session;
+
+use super::{Domain, Domains, Facts, Outline, Status};
+use crate::Model;
+use crate::model::Operation;
+
+/// This many domains share their solver sessions.
+const CHUNK: usize = 64;
+
+/// A line of the table.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Entry {
+    pub op: String,
+    pub domain: String,
+    pub status: &'static str,
+    /// What holds of the before-state and inputs.
+    pub condition: String,
+    pub result: String,
+    /// The clashing conjuncts of an infeasible domain, or what stopped an unknown one.
+    pub reason: String,
+}
+
+pub fn table(model: &Model, operation: &Operation, domains: &Domains) -> Vec<Entry> {
+    let entries = |chunk: &[Domain]| {
+        let mut writer = Writer {
+            model,
+            operation,
+            session: model.session(operation),
+            before: Outline::session_before(model, operation, |_| true),
+            reasons: FxHashMap::default(),
+        };
+        chunk.iter().map(|domain| writer.entry(domain)).collect_vec()
+    };
+    domains.list.par_chunks(CHUNK).flat_map_iter(entries).collect()
+}
+
+struct Writer<'a> {
+    model: &'a Model,
+    operation: &'a Operation,
+    session: Session,
+    before: Session,
+    reasons: FxHashMap<Vec<Term>, String>,
+}
+
+impl Writer<'_> {
+    fn entry(&mut self, domain: &Domain) -> Entry {
+        let outline = Outline::of(self.model, self.operation, &domain.literals);
+        let (conditions, result, reason) = match &domain.status {
+            Status::Feasible(_) => {
+                let implicit = outline.implicit_conditions(self.model, &mut self.before);
+                (
+                    tidied([outline.conditions.clone(), implicit].concat()),
+                    self.result(&outline),
+                    String::new(),
+                )
+            }
+            Status::Infeasible(core) => {
+                (outline.conditions.clone(), self.result(&outline), self.reason(core))
+            }
+            Status::Unknown(reason) => (outline.conditions.clone(), self.result(&outline), reason.clone()),
+        };
+        Entry {
+            op: self.operation.name.to_string(),
+            domain: domain.name.clone(),
+            status: domain.status.word(),
+            condition: self.text(conditions),
+            result,
+            reason,
+        }
+    }
+
+    fn result(&self, outline: &Outline) -> String {
+        let equations = outline.definitions.iter().map(|(var, value)| Term::var(var).equals(value));
+        self.text(equations.chain(outline.constraints.iter().cloned()).collect())
+    }
+
+    fn reason(&mut self, core: &[Term]) -> String {
+        let explain =
+            || self.session.explain(core).iter().map(|conjunct| self.model.cite(conjunct)).join("; ");
+        self.reasons.entry(core.to_vec()).or_insert_with(explain).clone()
+    }
+
+    fn text(&self, conjuncts: Vec<Term>) -> String {
+        Term::and(conjuncts).display(self.model.spec()).to_string()
+    }
+}
+
+/// The same conditions with `a ≥ b ∧ a ≠ b` written `a > b`, and without those that another implies.
+fn tidied(conditions: Vec<Term>) -> Vec<Term> {
+    let facts = Facts::of(&conditions);
+    let sharpened = |condition: &Term| match condition.as_op() {
+        Some((op @ (Op::LessEq | Op::GreaterEq), [left, right])) if facts.refute(&left.equals(right)) => {
+            Term::pred(if op == Op::LessEq { Op::Less } else { Op::Greater }, [left.clone(), right.clone()])
+        }
+        _ => condition.clone(),
+    };
+    let mut kept = conditions.iter().map(sharpened).collect_vec();
+    for index in (0..kept.len()).rev() {
+        let condition = kept.remove(index);
+        if !Facts::of(&kept).entail(&condition) {
+            kept.insert(index, condition);
+        }
+    }
+    kept
+}
