@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use zoracle_grammar::core::{Binder, Kind, Label, Op, Term};
 
 use super::cases::Branch;
-use super::terms::{mentions_results, parts};
+use super::terms::{mentions_results, parts, shortened};
 use crate::Model;
 use crate::model::Operation;
 
@@ -16,13 +16,13 @@ const MAX_TITLE: usize = 60;
 pub(super) fn title(model: &Model, operation: &Operation, guard: &Term) -> String {
     let schemas = schemas(model, guard);
     if !schemas.is_empty() {
-        return shortened(schemas.iter().unique().join(" ∧ "));
+        return shortened(schemas.iter().unique().join(" ∧ "), MAX_TITLE);
     }
     let all = parts(model, guard);
     let own = all.iter().filter(|part| !model.is_context(part)).collect_vec();
     let before = own.iter().copied().filter(|part| !mentions_results(operation, part)).collect_vec();
     let shown = [before, own].into_iter().find(|parts| !parts.is_empty()).unwrap_or(vec![guard]);
-    shortened(Term::and(shown.into_iter().cloned()).display(model.spec()).to_string())
+    shortened(Term::and(shown.into_iter().cloned()).display(model.spec()).to_string(), MAX_TITLE)
 }
 
 fn schemas(model: &Model, term: &Term) -> Vec<String> {
@@ -37,13 +37,6 @@ fn schemas(model: &Model, term: &Term) -> Vec<String> {
             vec![format!("¬ {name}{strokes}")]
         }
         _ => Vec::new(),
-    }
-}
-
-fn shortened(text: String) -> String {
-    match text.char_indices().nth(MAX_TITLE) {
-        Some((end, _)) => format!("{}…", text[..end].trim_end()),
-        None => text,
     }
 }
 

@@ -9,7 +9,7 @@ use zoracle_solver::simplify::simplify;
 use zoracle_solver::{Outcome, Session, Truth};
 
 use super::Facts;
-use super::terms::{differs, empty, mentions_results, not_true, parts};
+use super::terms::{differs, empty, is_primed, mentions_results, not_true, parts};
 use crate::Model;
 use crate::model::Operation;
 
@@ -23,7 +23,7 @@ pub struct Outline {
     /// What the operation says of the other results.
     pub constraints: Vec<Term>,
     /// What declarations, invariants and partial terms ask of the before-state and inputs.
-    side_conditions: Vec<Term>,
+    pub side_conditions: Vec<Term>,
 }
 
 impl Outline {
@@ -54,6 +54,16 @@ impl Outline {
             .unique()
             .collect();
         Outline { conditions, definitions, constraints, side_conditions }
+    }
+
+    /// The definitions of the outputs, and of the state variables that do not just keep their values.
+    pub fn changes(&self) -> impl Iterator<Item = (&Var, &Term)> {
+        self.definitions.iter().filter(|(after, value)| !value.as_var().is_some_and(|before| is_primed(after, before)))
+    }
+
+    /// Whether a variable of the before-state keeps its value.
+    pub fn keeps(&self, before: &Var) -> bool {
+        self.definitions.iter().any(|(after, value)| value.as_var() == Some(before) && is_primed(after, before))
     }
 
     /// A session over the constants, before-state and inputs, in which these `facts` about them hold.

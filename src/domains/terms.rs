@@ -1,6 +1,6 @@
 //! Small readings of predicates that splitting and the tactics share.
 
-use zoracle_grammar::core::{Op, Term, Type, Var};
+use zoracle_grammar::core::{Branch, IBig, Op, Spec, Term, Type, Var};
 
 use crate::Model;
 use crate::model::Operation;
@@ -51,6 +51,11 @@ pub fn mentions_results(operation: &Operation, term: &Term) -> bool {
     mentions_any(term, operation.results())
 }
 
+/// Whether `after` is `before` with a prime.
+pub fn is_primed(after: &Var, before: &Var) -> bool {
+    after.ty == before.ty && after.name.strip_suffix('\'') == Some(&before.name)
+}
+
 pub fn empty(ty: &Type) -> Term {
     Term::op(Op::Set, [], ty.clone())
 }
@@ -60,7 +65,51 @@ pub fn is_empty(term: &Term) -> bool {
 }
 
 pub fn differs(left: &Term, right: &Term) -> Term {
-    Term::pred(Op::NotEq, [left.clone(), right.clone()])
+    compare(left, Op::NotEq, right)
+}
+
+pub fn compare(left: &Term, relation: Op, right: &Term) -> Term {
+    Term::pred(relation, [left.clone(), right.clone()])
+}
+
+pub fn plus(term: &Term, step: i64) -> Term {
+    match term.as_int() {
+        _ if step == 0 => term.clone(),
+        Some(number) => Term::int(number + IBig::from(step)),
+        None => Term::op(if step < 0 { Op::Sub } else { Op::Add }, [term.clone(), Term::int(step.abs())], Type::Int),
+    }
+}
+
+/// The term itself or, for a tuple or a binding, its parts all the way down.
+pub fn leaves(term: Term) -> Vec<Term> {
+    match term.ty() {
+        Type::Tuple(_) | Type::Record(_) => (0..term.ty().parts().len()).flat_map(|index| leaves(term.part(index))).collect(),
+        _ => vec![term],
+    }
+}
+
+/// The values of a free type that has only constants. Other types have none.
+pub fn constants(spec: &Spec, ty: &Type) -> Vec<Term> {
+    let branches = spec.branches(ty).iter().zip(0..);
+    let constants = branches.map(|(branch, index)| branch.argument.is_none().then(|| Term::op(Op::Construct(index), [], ty.clone())));
+    constants.collect::<Option<_>>().unwrap_or_default()
+}
+
+/// For each branch of a free type, that it made the value.
+pub fn branch_tests(spec: &Spec, value: &Term) -> Vec<Term> {
+    let test = |(branch, index): (&Branch, u32)| match branch.argument {
+        Some(_) => Term::pred(Op::Is(index), [value.clone()]),
+        None => value.equals(&Term::op(Op::Construct(index), [], value.ty().clone())),
+    };
+    spec.branches(value.ty()).iter().zip(0..).map(test).collect()
+}
+
+/// The text, cut to so many characters.
+pub fn shortened(text: String, length: usize) -> String {
+    match text.char_indices().nth(length) {
+        Some((end, _)) => format!("{}…", text[..end].trim_end()),
+        None => text,
+    }
 }
 
 pub fn is_ordering(op: Op) -> bool {

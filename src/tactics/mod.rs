@@ -1,1 +1,120 @@
 //! The goals that a suite should meet.
+//!
+//! A tactic looks at one domain, a [`Subject`], and returns partitions of it. To add a tactic, write
+//! that function and give it a row in [`TACTICS`].
+
+mod boundary;
+mod cross;
+mod enums;
+mod invalid;
+mod machine;
+mod mcdc;
+mod options;
+mod partitions;
+mod sites;
+mod subject;
+mod wishes;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use zoracle_grammar::core::Term;
+
+pub use invalid::{Refusal, refusals};
+pub use machine::IntRange;
+pub use options::TacticOptions;
+pub use partitions::Partitions;
+pub use subject::{Aim, Partition, Subject};
+pub use wishes::{preferred_values, telling, telling_constants};
+
+use crate::Model;
+use crate::domains::Domains;
+use crate::model::Operation;
+
+/// The tactic and the text of the goal that every feasible domain has: any telling row in it.
+pub const TYPICAL: &str = "typical";
+
+/// With more feasible domains than this, a goal that several share is set in only a few of them.
+const FEW_DOMAINS: usize = 6;
+
+#[derive(Debug)]
+pub struct Tactic {
+    pub name: &'static str,
+    pub by_default: bool,
+    pub partitions: fn(&Subject) -> Vec<Partition>,
+}
+
+/// The tactics that `--tactics` can name.
+pub const TACTICS: &[Tactic] = &[
+    Tactic { name: "boundary", by_default: true, partitions: boundary::boundary },
+    Tactic { name: "partitions", by_default: true, partitions: partitions::partitions },
+    Tactic { name: "mcdc", by_default: true, partitions: mcdc::mcdc },
+    Tactic { name: "enums", by_default: true, partitions: enums::enums },
+    Tactic { name: "pairwise", by_default: false, partitions: enums::pairwise },
+];
+
+/// These follow options of their own, and find nothing without them.
+const SPLIT: Tactic = Tactic { name: "split", by_default: true, partitions: options::splits };
+const INT_RANGE: Tactic = Tactic { name: "int-range", by_default: true, partitions: machine::extremes };
+
+/// Something that a row of one domain should show.
+#[derive(Clone, Debug)]
+pub struct Goal {
+    pub tactic: &'static str,
+    /// Distinct within the domain.
+    pub text: String,
+    /// The domain's index in [`Domains::list`].
+    pub domain: usize,
+    /// What must be true besides the domain's literals.
+    pub literals: Vec<Term>,
+}
+
+/// The goals of an operation, domain by domain. Those of each feasible domain start with [`TYPICAL`].
+pub fn goals(model: &Model, operation: &Operation, domains: &Domains, options: &TacticOptions) -> Vec<Goal> {
+    let feasible = domains.feasible().collect_vec();
+    let splits = options.splits_of(model, operation);
+    let tactics = [&SPLIT].into_iter().chain(options.tactics.iter().copied()).chain([&INT_RANGE]).collect_vec();
+    let candidates = feasible.par_iter().map(|&(index, domain)| {
+        let subject = Subject::new(model, operation, &domain.literals, options, &splits);
+        let partitions = tactics.iter().flat_map(|tactic| {
+            (tactic.partitions)(&subject).into_iter().map(|partition| (tactic.name, subject.open(partition)))
+        });
+        let partitions = partitions.filter(|(_, partition)| !partition.is_empty()).collect_vec();
+        let aims = match options.cross {
+            true => cross::crossed(&subject, partitions, feasible.len()),
+            false => cross::added(partitions),
+        };
+        (index, aims.into_iter().unique_by(|(_, aim)| aim.text.clone()).collect_vec())
+    });
+    spread(candidates.collect(), options)
+}
+
+/// Keeps the number of goals near the number of domains plus the number of aims, not their product.
+fn spread(candidates: Vec<(usize, Vec<(&'static str, Aim)>)>, options: &TacticOptions) -> Vec<Goal> {
+    let mut homes: FxHashMap<&Term, Vec<usize>> = FxHashMap::default();
+    for (domain, aims) in &candidates {
+        aims.iter().for_each(|(_, aim)| homes.entry(&aim.predicate).or_default().push(*domain));
+    }
+    let everywhere = options.cross || candidates.len() <= FEW_DOMAINS;
+    let mut chosen: FxHashSet<(usize, &Term)> = FxHashSet::default();
+    let all = candidates.iter().flat_map(|(_, aims)| aims).unique_by(|(_, aim)| &aim.predicate);
+    for (turn, (tactic, aim)) in all.enumerate() {
+        let homes = &homes[&aim.predicate];
+        let copies = match aim.once {
+            true => 1,
+            false if everywhere || *tactic == SPLIT.name => homes.len(),
+            false => 2,
+        };
+        let places = (0..copies).map(|copy| (turn + copy * homes.len().div_ceil(copies)) % homes.len());
+        chosen.extend(places.map(|place| (homes[place], &aim.predicate)));
+    }
+
+    let mut goals = Vec::new();
+    for &(domain, ref aims) in &candidates {
+        goals.push(Goal { tactic: TYPICAL, text: TYPICAL.into(), domain, literals: Vec::new() });
+        for (tactic, aim) in aims.iter().filter(|(_, aim)| chosen.remove(&(domain, &aim.predicate))) {
+            goals.push(Goal { tactic, text: aim.text.clone(), domain, literals: aim.predicate.conjuncts() });
+        }
+    }
+    goals
+}

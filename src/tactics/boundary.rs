@@ -1,0 +1,67 @@
+//! `boundary`: on and next to each edge, far from it, and collections that are empty, single or full.
+
+use zoracle_grammar::core::{Op, Term, Type};
+
+use super::sites::Site;
+use super::{Partition, Subject};
+use crate::domains::terms::{compare, constants, empty, is_ordering, plus};
+
+/// An integer from here up shows the errors of rate and scale that small ones round away.
+const FAR: i64 = 100;
+
+pub(super) fn boundary(subject: &Subject) -> Vec<Partition> {
+    let own = subject.sites.iter().map(|site| (site, edges(&site.term, true)));
+    let stated = subject.context.iter().map(|site| (site, edges(&site.term, false)));
+    let around = |site: &Site, (value, edge): (Term, Term)| {
+        [0, -1, 1].map(|step| subject.aim_at(site, value.equals(&plus(&edge, step)))).to_vec()
+    };
+    let edges = own.chain(stated).flat_map(|(site, edges)| edges.into_iter().map(move |edge| around(site, edge)));
+    let sizes = subject.operands.iter().map(|site| {
+        extremes(subject, &site.term).into_iter().map(|extreme| subject.aim_at(site, extreme)).collect()
+    });
+    edges.chain(sizes).collect()
+}
+
+/// The pairs of a value and an edge that a predicate compares.
+fn edges(predicate: &Term, with_equations: bool) -> Vec<(Term, Term)> {
+    let Some((op, [left, right])) = predicate.as_op() else { return Vec::new() };
+    if *left.ty() != Type::Int {
+        return Vec::new();
+    }
+    let edges = match op {
+        Op::In | Op::NotIn => ends(right),
+        Op::Eq | Op::NotEq if with_equations => vec![right.clone()],
+        _ if is_ordering(op) => vec![right.clone()],
+        _ => Vec::new(),
+    };
+    let is_fixed = left.free_vars().iter().all(|var| var.is_global());
+    edges.into_iter().map(|edge| if is_fixed { (edge, left.clone()) } else { (left.clone(), edge) }).collect()
+}
+
+/// The lower end of a set of integers, and its upper end if it has one.
+pub(super) fn ends(set: &Term) -> Vec<Term> {
+    match set.as_op() {
+        Some((Op::Nat, _)) => vec![Term::int(0)],
+        Some((Op::Nat1, _)) => vec![Term::int(1)],
+        Some((Op::Range, ends)) => ends.to_vec(),
+        _ => Vec::new(),
+    }
+}
+
+fn extremes(subject: &Subject, value: &Term) -> Vec<Term> {
+    match value.ty() {
+        Type::Int => vec![
+            value.equals(&Term::int(0)),
+            compare(value, Op::Less, &Term::int(-1)),
+            compare(value, Op::GreaterEq, &Term::int(FAR)),
+        ],
+        Type::Set(element) if !subject.is_total(value) => {
+            let mut sizes = vec![value.equals(&empty(value.ty())), value.card().equals(&Term::int(1))];
+            if constants(subject.model.spec(), element).len() > 1 {
+                sizes.push(value.equals(&Term::carrier(Type::clone(element))));
+            }
+            sizes
+        }
+        _ => Vec::new(),
+    }
+}
