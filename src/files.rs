@@ -131,7 +131,9 @@ pub fn inert(text: &str) -> Cow<'_, str> {
 }
 
 pub(crate) fn is_formula(text: &str) -> bool {
-    text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@'])
+    let is_negative =
+        text.strip_prefix('-').is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit()));
+    text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']) && !is_negative
 }
 
 /// A claim on an entry of [`UNFINISHED`].

@@ -70,6 +70,11 @@ impl<'t> Scanner<'t> {
         let rest = self.rest();
         let (word, length) = match rest.as_bytes().first()? {
             b'"' => string(rest).map(|(text, length)| (Word { text, is_quoted: true }, length))?,
+            // As Python prints a string.
+            b'\'' => {
+                let (text, _) = rest[1..].split_once('\'').filter(|(text, _)| !text.contains('\\'))?;
+                (Word { text: text.into(), is_quoted: true }, text.len() + 2)
+            }
             _ => {
                 let length = bare_length(rest);
                 (Word { text: rest[..length].into(), is_quoted: false }, length)

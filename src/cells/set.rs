@@ -25,7 +25,7 @@ impl Reader<'_, '_> {
         if self.input.eat("{") {
             return self.braces(set);
         }
-        if self.input.eat_any(&["∅", "\\emptyset"]) {
+        if self.input.eat_any(&["∅", "\\emptyset", "set()"]) {
             return Ok(Value::Set(Set::default()));
         }
         if let Some((_, value)) = indexed

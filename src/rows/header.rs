@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Cursor, Read};
 
 use zoracle_grammar::core::Name;
 
-use super::source::{BYTE_ORDER_MARK, MAX_ROW, Source, not_utf8, too_long};
+use super::source::{BYTE_ORDER_MARK, MAX_ROW, Source, mend_cut_character, not_utf8, too_long};
 use super::vocabulary::{Meaning, Vocabulary};
 use super::write::Syntax;
 use crate::cells::unquoted;
@@ -100,12 +100,8 @@ impl Lines {
     /// The next line that is not blank.
     fn next(&mut self) -> io::Result<Option<Line>> {
         loop {
-            let mut bytes = Vec::new();
-            self.input.by_ref().take(MAX_ROW as u64 + 1).read_until(b'\n', &mut bytes)?;
-            self.count += 1;
-            if bytes.len() > MAX_ROW {
-                return Err(too_long(self.count));
-            }
+            let mut bytes = self.read_line()?;
+            mend_cut_character(&mut bytes);
             let text = str::from_utf8(&bytes).ok().filter(|text| !text.contains('\0'));
             let text = text.ok_or_else(|| not_utf8(self.count))?.trim_start_matches(BYTE_ORDER_MARK);
             if text.is_empty() {
@@ -119,10 +115,29 @@ impl Lines {
         }
     }
 
+    /// A line with its ending, which is LF, CRLF or CR.
+    fn read_line(&mut self) -> io::Result<Vec<u8>> {
+        self.count += 1;
+        let mut line = Vec::new();
+        while !line.ends_with(b"\n") {
+            let bytes = self.input.fill_buf()?;
+            if bytes.is_empty() || line.ends_with(b"\r") && bytes[0] != b'\n' {
+                break;
+            }
+            let length = memchr::memchr2(b'\n', b'\r', bytes).map_or(bytes.len(), |end| end + 1);
+            line.extend_from_slice(&bytes[..length]);
+            self.input.consume(length);
+            if line.len() > MAX_ROW {
+                return Err(too_long(self.count));
+            }
+        }
+        Ok(line)
+    }
+
     fn resume(self, from: u64, delimiter: Option<u8>) -> Source {
         let (mut text, mut number) = (String::new(), from);
         for line in self.kept.iter().filter(|line| line.number >= from) {
-            text.extend((number..line.number).map(|_| '\n'));
+            text.extend((number..line.number).map(|_| "\r\n"));
             text.push_str(&line.text);
             number = line.number + 1;
         }

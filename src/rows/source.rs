@@ -21,6 +21,15 @@ pub fn too_long(line: u64) -> io::Error {
     ))
 }
 
+/// A file that ends inside a character was cut off, which says nothing about its encoding.
+pub fn mend_cut_character(bytes: &mut [u8]) {
+    if let Err(error) = str::from_utf8(bytes)
+        && error.error_len().is_none()
+    {
+        bytes[error.valid_up_to()..].fill(b'?');
+    }
+}
+
 /// The records that one read completed.
 pub struct Batch {
     text: String,
@@ -152,12 +161,7 @@ impl Cutter {
 
     /// Ends a last line that has no line ending.
     fn close(&mut self) -> io::Result<()> {
-        let pending = &mut self.pending;
-        if let Err(error) = str::from_utf8(&pending.text[..pending.length])
-            && error.error_len().is_none()
-        {
-            pending.text[error.valid_up_to()..pending.length].fill(b'?');
-        }
+        mend_cut_character(&mut self.pending.text[..self.pending.length]);
         self.feed(b"\n")?;
         let ending = if self.pending.is_begun { Ending::InQuotes } else { Ending::File };
         if self.pending.is_begun {
