@@ -21,10 +21,9 @@ pub fn cell(forms: &Forms, id: FormId, text: &str, depth: usize) -> Read {
         Some(text) => Word { text, is_quoted: true },
         None => Word { text: text.into(), is_quoted: false },
     };
-    if word.is_quoted || !text.is_empty() && !text.starts_with(['{', '[']) {
-        if let Some(value) = lone(form, &word) {
-            return value;
-        }
+    let is_word = word.is_quoted || !text.is_empty() && !text.starts_with(['{', '[']);
+    if is_word && let Some(value) = lone(form, &word) {
+        return value;
     }
     let mut reader = Reader { forms, input: Scanner::new(&word.text), depth };
     let value = reader.value(id)?;

@@ -11,6 +11,7 @@ use zoracle_solver::Value;
 use super::catalog::OpId;
 use super::census::Census;
 use super::layout::{Layout, Plan};
+use super::memo::Memo;
 use super::vocabulary::{Meaning, Vocabulary};
 use crate::cells::unquoted;
 use crate::spelling::{excerpt, fold};
@@ -106,15 +107,15 @@ impl Decoder<'_> {
     }
 
     /// Fills in a row. Where it names no operation, any of the `implied` ones may explain it.
-    pub fn decode(&self, cells: Cells, implied: &[OpId], row: &mut Row) {
+    pub fn decode(&self, cells: Cells, implied: &[OpId], memo: &mut Memo, row: &mut Row) {
         if self.keep_others {
             let others = cells.labels(&cells.layout.others);
             row.others =
                 others.map(|(column, text)| (cells.layout.headers[column].clone(), text.into())).collect();
         }
         row.calls = self.read_labels(cells, implied, row).and_then(|()| match row.named {
-            Some(op) => Ok(smallvec![self.call(cells, op)?]),
-            None => self.candidates(cells, implied),
+            Some(op) => Ok(smallvec![self.call(cells, op, memo)?]),
+            None => self.candidates(cells, implied, memo),
         });
     }
 
@@ -153,11 +154,11 @@ impl Decoder<'_> {
     }
 
     /// The operations that have every variable that the row records, and at the type recorded.
-    fn candidates(&self, cells: Cells, ops: &[OpId]) -> Result<SmallVec<[Call; 1]>, String> {
+    fn candidates(&self, cells: Cells, ops: &[OpId], memo: &mut Memo) -> Result<SmallVec<[Call; 1]>, String> {
         let fits =
             |&&op: &&OpId| self.plan(cells, op).foreign.iter().all(|&column| cells.texts[column].is_empty());
         let (calls, mut causes): (SmallVec<_>, Vec<_>) =
-            ops.iter().filter(fits).map(|&op| self.call(cells, op)).partition_result();
+            ops.iter().filter(fits).map(|&op| self.call(cells, op, memo)).partition_result();
         if !calls.is_empty() {
             return Ok(calls);
         }
@@ -169,7 +170,7 @@ impl Decoder<'_> {
         cells.layout.plan(op, &self.vocabulary, || self.census().called.extend([op]))
     }
 
-    fn call(&self, cells: Cells, op: OpId) -> Result<Call, String> {
+    fn call(&self, cells: Cells, op: OpId, memo: &mut Memo) -> Result<Call, String> {
         let (plan, codecs) = (self.plan(cells, op), self.vocabulary.codecs(op));
         let mut values = vec![None; codecs.len()];
         let mut record = |slot: usize, column, value| match &values[slot] {
@@ -182,14 +183,15 @@ impl Decoder<'_> {
             }
         };
         for &(slot, column) in plan.whole.iter().filter(|(_, column)| !cells.texts[*column].is_empty()) {
-            let value = codecs[slot].read(cells.texts[column]).map_err(|cause| cells.blame(column, cause))?;
+            let value =
+                memo.read(&codecs[slot], cells.texts[column]).map_err(|cause| cells.blame(column, cause))?;
             record(slot, column, value)?;
         }
         for (slot, columns) in &plan.spread {
             let filled = columns.iter().filter(|(_, column)| !cells.texts[*column].is_empty()).collect_vec();
             let Some(&&(_, first)) = filled.first() else { continue };
             let entries = filled.iter().map(|(key, column)| (key.as_str(), cells.texts[*column]));
-            let value = codecs[*slot].read_entries(entries);
+            let value = codecs[*slot].codec.read_entries(entries);
             record(*slot, first, value.map_err(|(entry, cause)| cells.blame(filled[entry].1, cause))?)?;
         }
         Ok(Call { op, values })

@@ -29,7 +29,7 @@ pub struct Layout {
 /// Where one operation's variables are. A slot is an index into its variables.
 #[derive(Default)]
 pub struct Plan {
-    /// Slots, each with a column that holds the whole value.
+    /// Slots, each with a column that holds the whole value. The before-state comes first.
     pub whole: Vec<(usize, usize)>,
     /// Slots whose value is spread over columns, one for each key.
     pub spread: Vec<(usize, Vec<(String, usize)>)>,
@@ -101,6 +101,7 @@ impl Layout {
                 plan.foreign.push(column);
             }
         }
+        plan.whole.sort_unstable();
         plan
     }
 }

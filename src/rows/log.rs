@@ -16,6 +16,7 @@ use super::header;
 use super::json::{Layouts, Objects};
 use super::layout::Layout;
 use super::mapping::Mapping;
+use super::memo::Memo;
 use super::shard::Sharding;
 use super::source::{BYTE_ORDER_MARK, Batch, Ending, Record, Source};
 use super::vocabulary::Vocabulary;
@@ -146,6 +147,7 @@ impl<'c> Log<'c> {
             records: batch.records.iter(),
             objects: Objects::new(&self.layouts),
             texts: Vec::new(),
+            memo: Memo::default(),
         }
     }
 }
@@ -157,6 +159,7 @@ pub struct Rows<'a> {
     records: std::slice::Iter<'a, Record>,
     objects: Objects<'a>,
     texts: Vec<&'a str>,
+    memo: Memo,
 }
 
 impl Iterator for Rows<'_> {
@@ -203,7 +206,7 @@ impl Rows<'_> {
         }
         match cells {
             Ok(cells) if cells.is_skipped() => return None,
-            Ok(cells) => log.decoder.decode(cells, &log.implied, &mut row),
+            Ok(cells) => log.decoder.decode(cells, &log.implied, &mut self.memo, &mut row),
             Err(cause) => row.calls = Err(cause),
         }
         if let (Err(cause), true) = (&mut row.calls, row.unterminated) {
@@ -243,7 +246,9 @@ impl<'c> Messages<'c> {
     pub fn read(&self, op: OpId, line: &str) -> Row {
         let (mut row, mut texts) = (Row::at(0, 0), Vec::new());
         match Objects::new(&self.layouts).split(line, &mut texts, &self.decoder) {
-            Ok(layout) => self.decoder.decode(Cells { layout, texts: &texts }, &[op], &mut row),
+            Ok(layout) => {
+                self.decoder.decode(Cells { layout, texts: &texts }, &[op], &mut Memo::default(), &mut row)
+            }
             Err(cause) => row.calls = Err(cause),
         }
         row

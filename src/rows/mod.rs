@@ -11,6 +11,7 @@ mod json;
 mod layout;
 mod log;
 mod mapping;
+mod memo;
 mod names;
 mod shard;
 mod source;

@@ -1,6 +1,6 @@
 //! What the words of a log mean: its headers, its operation names and its values.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -8,6 +8,7 @@ use zoracle_grammar::core::{Name, Shape, Var};
 
 use super::catalog::{Catalog, OpId};
 use super::mapping::Mapping;
+use super::memo::Shared;
 use super::names;
 use crate::cells::Codec;
 use crate::model::Operation;
@@ -52,7 +53,9 @@ pub struct Vocabulary<'c> {
     /// The log's words for values: those for one column before those for all.
     aliases: Vec<(Option<Meaning>, String, String)>,
     skips: Vec<(String, String)>,
-    codecs: Vec<OnceLock<Vec<Codec>>>,
+    codecs: Vec<OnceLock<Vec<Shared>>>,
+    /// The codecs made so far, each for a name without its prime, a type and a shape.
+    shared: Mutex<Vec<((Var, Shape), Codec)>>,
 }
 
 impl<'c> Vocabulary<'c> {
@@ -70,6 +73,7 @@ impl<'c> Vocabulary<'c> {
                 .collect(),
             aliases: Vec::new(),
             skips,
+            shared: Mutex::default(),
             codecs: (0..catalog.count()).map(|_| OnceLock::new()).collect(),
         };
         for (column, target) in columns {
@@ -122,17 +126,26 @@ impl<'c> Vocabulary<'c> {
     }
 
     /// A codec for each of the operation's variables.
-    pub fn codecs(&self, op: OpId) -> &[Codec] {
+    pub fn codecs(&self, op: OpId) -> &[Shared] {
         self.codecs[op].get_or_init(|| {
             let variables = self.catalog.operation(op).variables.iter();
-            variables.map(|variable| self.codec(&variable.var, &variable.shape)).collect()
+            variables.map(|variable| self.shared(&variable.var, &variable.shape)).collect()
         })
     }
 
+    fn shared(&self, var: &Var, shape: &Shape) -> Shared {
+        let key = (Var::local(unprimed(&var.name), var.ty.clone()), shape.clone());
+        let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = shared.iter().position(|(other, _)| *other == key).unwrap_or_else(|| {
+            shared.push((key, self.codec(var, shape)));
+            shared.len() - 1
+        });
+        Shared { codec: shared[index].1.clone(), index }
+    }
+
     pub fn codec(&self, var: &Var, shape: &Shape) -> Codec {
-        let base = |name: &str| name.trim_end_matches('\'').to_owned();
         let applies = |column: &Option<Meaning>| match column {
-            Some(Meaning::Variable(name) | Meaning::Carrier(name)) => base(name) == base(&var.name),
+            Some(Meaning::Variable(name) | Meaning::Carrier(name)) => unprimed(name) == unprimed(&var.name),
             other => other.is_none(),
         };
         let aliases = self.aliases.iter().filter(|(column, ..)| applies(column));
@@ -189,6 +202,10 @@ impl<'c> Vocabulary<'c> {
             _ => Err(format!("`{name}` has no keys")),
         }
     }
+}
+
+fn unprimed(name: &str) -> &str {
+    name.trim_end_matches('\'')
 }
 
 fn within(table: &str) -> impl Fn(String) -> String {

@@ -1,0 +1,37 @@
+//! Spares reading a state again: most often it is what the row before left, and a call changes little.
+
+use zoracle_solver::Value;
+
+use crate::cells::{CellError, Codec};
+
+/// The codec of a variable, shared by its before and after copies in all operations.
+#[derive(Clone)]
+pub struct Shared {
+    pub codec: Codec,
+    /// Its place in a [`Memo`].
+    pub index: usize,
+}
+
+/// The last cell that one thread read with each codec, and its value.
+#[derive(Default)]
+pub struct Memo(Vec<(String, Option<Value>)>);
+
+impl Memo {
+    #[inline]
+    pub fn read(&mut self, Shared { codec, index }: &Shared, text: &str) -> Result<Value, CellError> {
+        if codec.is_scalar() {
+            return codec.read(text);
+        }
+        if self.0.len() <= *index {
+            self.0.resize(index + 1, Default::default());
+        }
+        match &mut self.0[*index] {
+            (last, Some(value)) if last == text => Ok(value.clone()),
+            (last, value) => {
+                let read = codec.read(text)?;
+                text.clone_into(last);
+                Ok(value.insert(read).clone())
+            }
+        }
+    }
+}
