@@ -5,6 +5,7 @@
 //! This crate knows nothing of files or testing.
 
 pub mod axioms;
+pub mod conjecture;
 pub mod eval;
 pub mod finite;
 pub mod session;
