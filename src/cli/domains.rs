@@ -1,13 +1,129 @@
 //! `zoracle domains`.
 
-use zoracle::Result;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use clap::builder::RangedU64ValueParser;
+use comfy_table::{ContentArrangement, Table, presets};
+use rayon::prelude::*;
+use zoracle::domains::{self, Entry, SplitOptions};
+use zoracle::rows::io_error;
+use zoracle::{Error, Model, Result, files};
 
 use super::Status;
+use super::options::ModelArgs;
+
+/// The width of a table that does not go to a terminal.
+const WIDTH: u16 = 160;
 
 /// List each operation's test domains
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    spec: PathBuf,
+    /// How to print the table
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    split: SplitArgs,
+    #[command(flatten)]
+    model: ModelArgs,
+}
 
-pub fn run(_args: &Args) -> Result<Status> {
-    todo!()
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Table,
+    Csv,
+    Json,
+}
+
+/// How far to split operations.
+#[derive(clap::Args)]
+pub struct SplitArgs {
+    /// Unfold recursive definitions this many times
+    #[arg(long, value_name = "N", default_value_t = SplitOptions::default().depth,
+          value_parser = RangedU64ValueParser::<usize>::new().range(0..=64))]
+    depth: usize,
+    /// Past this many domains in an operation, cover only each case and each pair of cases
+    #[arg(long, value_name = "N", default_value_t = SplitOptions::default().max_domains)]
+    max_domains: usize,
+}
+
+impl SplitArgs {
+    pub fn options(&self) -> SplitOptions {
+        SplitOptions { depth: self.depth, max_domains: self.max_domains }
+    }
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let model = load_system(&args.model, &args.spec)?;
+    let tabulate = |operation| {
+        let domains = domains::split(&model, operation, &args.split.options());
+        (domains::table(&model, operation, &domains), domains)
+    };
+    let (tables, domains): (Vec<_>, Vec<_>) =
+        model.operations.par_iter().with_max_len(1).map(tabulate).unzip();
+    let entries = tables.concat();
+    let mut out = io::stdout().lock();
+    match args.format {
+        Format::Table => tables.iter().try_for_each(|table| write_table(&mut out, table))?,
+        Format::Csv => write_csv(&mut out, &entries).map_err(io_error)?,
+        Format::Json => writeln!(out, "{:#}", serde_json::json!(entries))?,
+    }
+
+    let count = |status| entries.iter().filter(|entry| entry.status == status).count();
+    let mut status = if count("unknown") > 0 { Status::Undecided } else { Status::Held };
+    eprintln!("{}", model.summary());
+    eprintln!(
+        "domains: {} feasible, {} infeasible, {} unknown",
+        count("feasible"),
+        count("infeasible"),
+        count("unknown")
+    );
+    for (operation, domains) in model.operations.iter().zip(&domains) {
+        domains.limits().iter().for_each(|limit| eprintln!("{}: {limit}", operation.name));
+        if domains.is_dead() {
+            eprintln!("{} can never run: it has no feasible domain", operation.name);
+            status = Status::Finding;
+        }
+    }
+    Ok(status)
+}
+
+/// The model of a spec that has something to test.
+pub fn load_system(args: &ModelArgs, spec: &Path) -> Result<Model> {
+    let model = args.load(spec)?;
+    if model.operations.is_empty() {
+        let cause = "no schema has a before and after state, an input or an output; name one with --op";
+        return Err(Error::Input(format!("{} has no operations: {cause}", spec.display())));
+    }
+    Ok(model)
+}
+
+fn write_table(out: &mut impl Write, entries: &[Entry]) -> io::Result<()> {
+    let Some(first) = entries.first() else { return Ok(()) };
+    let mut table = Table::new();
+    table.load_style(presets::UTF8_FULL).set_content_arrangement(ContentArrangement::Dynamic);
+    table.set_width(table.width().unwrap_or(WIDTH)).set_header([
+        "domain",
+        "status",
+        "condition",
+        "result, or reason",
+    ]);
+    for entry in entries {
+        let last = if entry.reason.is_empty() { &entry.result } else { &entry.reason };
+        table.add_row([entry.domain.as_str(), entry.status, &entry.condition, last]);
+    }
+    writeln!(out, "{}\n{table}\n", first.op)
+}
+
+fn write_csv(out: &mut impl Write, entries: &[Entry]) -> csv::Result<()> {
+    let mut writer = csv::Writer::from_writer(out);
+    writer.write_record(["op", "domain", "status", "condition", "result", "reason"])?;
+    for Entry { op, domain, status, condition, result, reason } in entries {
+        writer.write_record(
+            [op, domain, *status, condition, result, reason].map(|text| files::inert(text).into_owned()),
+        )?;
+    }
+    Ok(writer.flush()?)
 }

@@ -1,13 +1,180 @@
 //! `zoracle generate`.
 
-use zoracle::Result;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use super::Status;
+use indicatif::{ProgressBar, ProgressStyle};
+use itertools::Itertools;
+use zoracle::suite::manifest::OperationEntry;
+use zoracle::suite::{self, Change, Folder, Suite, SuiteOptions};
+use zoracle::tactics::{IntRange, Partitions, Tactic, TacticOptions};
+use zoracle::{Model, Result};
+
+use super::domains::{SplitArgs, load_system};
+use super::options::{ModelArgs, SeedArgs, ShardArgs, StyleArgs};
+use super::{Status, process};
 
 /// Write a CSV suite for each operation
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[arg(required = true, value_name = "SPEC")]
+    specs: Vec<PathBuf>,
+    /// The suite's folder. Several specs get a folder each within it
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Write nothing, and exit 1 if the suite is stale
+    #[arg(long)]
+    check: bool,
+    /// Add calls that must be refused
+    #[arg(long)]
+    invalid: bool,
+    /// Keep a small subset of the rows that meets every goal
+    #[arg(long, alias = "minimize")]
+    minimise: bool,
+    #[command(flatten)]
+    tactics: TacticArgs,
+    #[command(flatten)]
+    split: SplitArgs,
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    style: StyleArgs,
+    #[command(flatten)]
+    shard: ShardArgs,
+    #[command(flatten)]
+    seed: SeedArgs,
+}
 
-pub fn run(_args: &Args) -> Result<Status> {
-    todo!()
+/// Which goals to set.
+#[derive(clap::Args)]
+pub struct TacticArgs {
+    /// Any of boundary, partitions, mcdc, enums, pairwise, default, all and none
+    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "default")]
+    tactics: Vec<String>,
+    /// Also test each domain with this predicate true and not true (repeatable)
+    #[arg(long = "split", value_name = "PREDICATE", allow_hyphen_values = true)]
+    splits: Vec<String>,
+    /// Add the partitions in this Z file to the standard ones (repeatable)
+    #[arg(long, value_name = "FILE")]
+    partitions: Vec<PathBuf>,
+    /// Add the extremes of this integer type, such as i32, i64 or u8
+    #[arg(long, value_name = "TYPE")]
+    int_range: Option<IntRange>,
+    /// Multiply the tactics' partitions instead of adding them up
+    #[arg(long)]
+    cross: bool,
+}
+
+impl TacticArgs {
+    pub fn options(&self) -> Result<TacticOptions> {
+        Ok(TacticOptions {
+            tactics: Tactic::named(&self.tactics)?,
+            splits: self.splits.clone(),
+            partitions: self.partitions.iter().map(|path| Partitions::load(path)).try_collect()?,
+            int_range: self.int_range,
+            cross: self.cross,
+        })
+    }
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let options = SuiteOptions {
+        split: args.split.options(),
+        tactics: args.tactics.options()?,
+        invalid: args.invalid,
+        minimise: args.minimise,
+        seed: args.seed.seed,
+        style: args.style.style(),
+        shard: args.shard.shard,
+        fixed: args.model.constants.clone(),
+    };
+    if let [spec] = args.specs.as_slice() {
+        return generate(args, &options, spec, &args.output);
+    }
+    let stems =
+        args.specs.iter().map(|spec| spec.file_stem().unwrap_or_default().to_string_lossy().into_owned());
+    let mut worst = Status::Held;
+    for (spec, stem) in args.specs.iter().zip(suite::file_stems(&stems.collect_vec())) {
+        writeln!(io::stdout(), "{}", spec.display())?;
+        worst = worst.max(generate(args, &options, spec, &args.output.join(stem)).unwrap_or_else(|error| {
+            process::report(&error);
+            Status::Unable
+        }));
+    }
+    Ok(worst)
+}
+
+fn generate(args: &Args, options: &SuiteOptions, spec: &Path, output: &Path) -> Result<Status> {
+    let model = load_system(&args.model, spec)?;
+    let folder = Folder::open(output)?;
+    let suite = with_progress(&model, options, &folder)?;
+    let changes = if args.check { folder.changes(&suite)? } else { folder.write(&suite)? };
+
+    let mut out = io::stdout().lock();
+    writeln!(out, "{}", model.summary())?;
+    let mut status = Status::Held;
+    for entry in &suite.manifest.operations {
+        status = status.max(summarise(&mut out, entry)?);
+    }
+    summarise_changes(&mut out, output, &changes, args.check)?;
+    Ok(if args.check && !changes.is_empty() { Status::Finding } else { status })
+}
+
+/// The bar draws itself only on a terminal.
+fn with_progress(model: &Model, options: &SuiteOptions, folder: &Folder) -> Result<Suite> {
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} operations {wide_msg}");
+    let bar =
+        ProgressBar::new(model.operations.len() as u64).with_style(style.expect("the template is valid"));
+    let suite = suite::generate(model, options, folder, |operation| {
+        bar.set_message(operation.to_owned());
+        bar.inc(1);
+    });
+    bar.finish_and_clear();
+    suite
+}
+
+fn summarise(out: &mut impl Write, entry: &OperationEntry) -> io::Result<Status> {
+    let name = &entry.name;
+    if let Some(reason) = &entry.dead {
+        writeln!(out, "{name} can never run: {reason}")?;
+        return Ok(Status::Finding);
+    }
+    let counts = |statuses: [&str; 3], count: &dyn Fn(&str) -> usize| {
+        let shown =
+            statuses.into_iter().enumerate().filter(|&(index, status)| index == 0 || count(status) > 0);
+        shown.map(|(_, status)| format!("{} {status}", count(status))).join(", ")
+    };
+    let domains = counts(["feasible", "infeasible", "unknown"], &|status| entry.count_domains(status));
+    let goals = counts(["met", "infeasible", "unknown"], &|status| entry.count_goals(status));
+    let rows = if entry.rows == 1 { "row" } else { "rows" };
+    writeln!(out, "{name}: {} {rows}; domains: {domains}; goals: {goals}", entry.rows)?;
+    entry.limits.iter().try_for_each(|limit| writeln!(out, "  {limit}"))?;
+    if entry.own_constants {
+        writeln!(out, "  some of its rows need other values of the loose constants than the suite's")?;
+    }
+    for domain in &entry.domains {
+        domain
+            .reason
+            .iter()
+            .try_for_each(|reason| writeln!(out, "  {} is unknown: {reason}", domain.name))?;
+    }
+    Ok(if entry.count_domains("unknown") > 0 { Status::Undecided } else { Status::Held })
+}
+
+fn summarise_changes(
+    out: &mut impl Write,
+    folder: &Path,
+    changes: &[(String, Change)],
+    check: bool,
+) -> io::Result<()> {
+    let folder = folder.display();
+    match changes {
+        [] => return writeln!(out, "{folder} is up to date"),
+        _ if check => writeln!(out, "{folder} is stale; generating it again would leave")?,
+        _ if changes.iter().all(|(_, change)| *change == Change::New) => {
+            return writeln!(out, "wrote {} files to {folder}", changes.len());
+        }
+        _ => writeln!(out, "updated {folder}")?,
+    }
+    changes.iter().try_for_each(|(file, change)| writeln!(out, "  {file} {change}"))
 }

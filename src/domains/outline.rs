@@ -2,8 +2,8 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
-use zoracle_grammar::core::{Kind, Op, Substitution, Term, Type, Var};
+use rustc_hash::FxHashSet;
+use zoracle_grammar::core::{Op, Substitution, Term, Type, Var};
 use zoracle_solver::eval::truth;
 use zoracle_solver::simplify::simplify;
 use zoracle_solver::{Outcome, Session, Truth};
@@ -30,9 +30,8 @@ impl Outline {
     pub fn of(model: &Model, operation: &Operation, literals: &[Term]) -> Outline {
         let all = parts(model, &Term::and(literals.iter().cloned()));
         let (context, own): (Vec<_>, Vec<_>) = all.into_iter().partition(|part| model.is_context(part));
-        let (facts, vars) = (Facts::of(&own), operation.vars());
-        let own =
-            own.iter().flat_map(|literal| resolved(model, literal, &facts, &vars).conjuncts()).collect_vec();
+        let facts = Facts::of(&own);
+        let own = own.iter().flat_map(|literal| resolved(model, literal, &facts).conjuncts()).collect_vec();
         let context = operation.context.iter().chain(&context).flat_map(Term::conjuncts).collect_vec();
 
         let definitions = definitions(operation, own.iter().chain(&context));
@@ -58,12 +57,16 @@ impl Outline {
 
     /// The definitions of the outputs, and of the state variables that do not just keep their values.
     pub fn changes(&self) -> impl Iterator<Item = (&Var, &Term)> {
-        self.definitions.iter().filter(|(after, value)| !value.as_var().is_some_and(|before| is_primed(after, before)))
+        self.definitions
+            .iter()
+            .filter(|(after, value)| !value.as_var().is_some_and(|before| is_primed(after, before)))
     }
 
     /// Whether a variable of the before-state keeps its value.
     pub fn keeps(&self, before: &Var) -> bool {
-        self.definitions.iter().any(|(after, value)| value.as_var() == Some(before) && is_primed(after, before))
+        self.definitions
+            .iter()
+            .any(|(after, value)| value.as_var() == Some(before) && is_primed(after, before))
     }
 
     /// A session over the constants, before-state and inputs, in which these `facts` about them hold.
@@ -95,50 +98,25 @@ impl Outline {
 }
 
 /// The literal with each `if` that the facts decide replaced by its branch. Otherwise it stays as written.
-fn resolved(model: &Model, literal: &Term, facts: &Facts, vars: &[Var]) -> Term {
+fn resolved(model: &Model, literal: &Term, facts: &Facts) -> Term {
     let simplified = simplify(&model.theory, literal);
-    let mut resolver = Resolver { facts, vars, memo: FxHashMap::default(), decided: false };
-    let result = resolver.resolve(&simplified);
-    if resolver.decided { simplify(&model.theory, &result) } else { literal.clone() }
+    let result = decide_conditions(&simplified, facts);
+    if result == simplified { literal.clone() } else { simplify(&model.theory, &result) }
 }
 
-struct Resolver<'a> {
-    facts: &'a Facts,
-    vars: &'a [Var],
-    memo: FxHashMap<usize, Term>,
-    decided: bool,
-}
-
-impl Resolver<'_> {
-    fn resolve(&mut self, term: &Term) -> Term {
-        if let Some(done) = self.memo.get(&term.id()) {
-            return done.clone();
+fn decide_conditions(term: &Term, facts: &Facts) -> Term {
+    term.rewrite(&mut |inner| match inner.as_op()? {
+        (Op::If, [condition, then, _]) if facts.entail(condition) => Some(decide_conditions(then, facts)),
+        (Op::If, [condition, _, otherwise]) if facts.refute(condition) => {
+            Some(decide_conditions(otherwise, facts))
         }
-        let result = match term.kind() {
-            Kind::Op(Op::If, args) if self.facts.entail(&args[0]) => self.branch(&args[1]),
-            Kind::Op(Op::If, args) if self.facts.refute(&args[0]) => self.branch(&args[2]),
-            // A bound variable may hide one that the facts speak of.
-            Kind::Bind(_, scope) if scope.vars.iter().any(|var| self.vars.contains(var)) => term.clone(),
-            _ => term.map_children(|child| self.resolve(child)),
-        };
-        self.memo.insert(term.id(), result.clone());
-        result
-    }
-
-    fn branch(&mut self, chosen: &Term) -> Term {
-        self.decided = true;
-        self.resolve(chosen)
-    }
+        _ => None,
+    })
 }
 
 fn definitions<'a>(operation: &Operation, facts: impl Iterator<Item = &'a Term>) -> IndexMap<Var, Term> {
     let results: FxHashSet<&Var> = operation.results().collect();
-    let equations = facts.filter_map(|fact| match fact.as_op()? {
-        (Op::Eq, [left, right]) => Some([(left, right), (right, left)]),
-        _ => None,
-    });
-    let equations = equations.flatten().filter_map(|(side, value)| Some((side.as_var()?, value)));
-    let equations = equations.filter(|(var, _)| results.contains(var)).collect_vec();
+    let equations = facts.flat_map(Term::definitions).filter(|(var, _)| results.contains(var)).collect_vec();
     let mut found = Substitution::default();
     loop {
         let known = found.len();

@@ -7,20 +7,9 @@ use crate::model::Operation;
 
 /// `¬ predicate`, written without `¬` where a relation has a complement.
 pub fn opposite(predicate: &Term) -> Term {
-    let complement = |op| match op {
-        Op::Eq => Some(Op::NotEq),
-        Op::NotEq => Some(Op::Eq),
-        Op::In => Some(Op::NotIn),
-        Op::NotIn => Some(Op::In),
-        Op::Less => Some(Op::GreaterEq),
-        Op::GreaterEq => Some(Op::Less),
-        Op::Greater => Some(Op::LessEq),
-        Op::LessEq => Some(Op::Greater),
-        _ => None,
-    };
     match predicate.as_op() {
         Some((Op::Not, [inner])) => inner.clone(),
-        Some((op, args)) if let Some(op) = complement(op) => {
+        Some((op, args)) if let Some(op) = op.opposite() => {
             Term::pred(op, args.to_vec()).at(predicate.span())
         }
         _ => predicate.negated(),
@@ -76,14 +65,20 @@ pub fn plus(term: &Term, step: i64) -> Term {
     match term.as_int() {
         _ if step == 0 => term.clone(),
         Some(number) => Term::int(number + IBig::from(step)),
-        None => Term::op(if step < 0 { Op::Sub } else { Op::Add }, [term.clone(), Term::int(step.abs())], Type::Int),
+        None => Term::op(
+            if step < 0 { Op::Sub } else { Op::Add },
+            [term.clone(), Term::int(step.abs())],
+            Type::Int,
+        ),
     }
 }
 
 /// The term itself or, for a tuple or a binding, its parts all the way down.
 pub fn leaves(term: Term) -> Vec<Term> {
     match term.ty() {
-        Type::Tuple(_) | Type::Record(_) => (0..term.ty().parts().len()).flat_map(|index| leaves(term.part(index))).collect(),
+        Type::Tuple(_) | Type::Record(_) => {
+            (0..term.ty().parts().len()).flat_map(|index| leaves(term.part(index))).collect()
+        }
         _ => vec![term],
     }
 }
@@ -91,7 +86,9 @@ pub fn leaves(term: Term) -> Vec<Term> {
 /// The values of a free type that has only constants. Other types have none.
 pub fn constants(spec: &Spec, ty: &Type) -> Vec<Term> {
     let branches = spec.branches(ty).iter().zip(0..);
-    let constants = branches.map(|(branch, index)| branch.argument.is_none().then(|| Term::op(Op::Construct(index), [], ty.clone())));
+    let constants = branches.map(|(branch, index)| {
+        branch.argument.is_none().then(|| Term::op(Op::Construct(index), [], ty.clone()))
+    });
     constants.collect::<Option<_>>().unwrap_or_default()
 }
 

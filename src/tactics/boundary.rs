@@ -15,7 +15,8 @@ pub(super) fn boundary(subject: &Subject) -> Vec<Partition> {
     let around = |site: &Site, (value, edge): (Term, Term)| {
         [0, -1, 1].map(|step| subject.aim_at(site, value.equals(&plus(&edge, step)))).to_vec()
     };
-    let edges = own.chain(stated).flat_map(|(site, edges)| edges.into_iter().map(move |edge| around(site, edge)));
+    let edges =
+        own.chain(stated).flat_map(|(site, edges)| edges.into_iter().map(move |edge| around(site, edge)));
     let sizes = subject.operands.iter().map(|site| {
         extremes(subject, &site.term).into_iter().map(|extreme| subject.aim_at(site, extreme)).collect()
     });

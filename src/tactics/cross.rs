@@ -21,11 +21,17 @@ pub(super) fn added(partitions: Vec<Tagged<Partition>>) -> Vec<Tagged<Aim>> {
 }
 
 /// The leaves of the test tree of one of so many domains.
-pub(super) fn crossed(subject: &Subject, partitions: Vec<Tagged<Partition>>, domains: usize) -> Vec<Tagged<Aim>> {
+pub(super) fn crossed(
+    subject: &Subject,
+    partitions: Vec<Tagged<Partition>>,
+    domains: usize,
+) -> Vec<Tagged<Aim>> {
     let mut tree = Tree { subject, session: subject.model.session(subject.operation) };
-    let mut classes = vec![Class { texts: Vec::new(), literals: Vec::new(), facts: subject.facts.clone(), witness: None }];
+    let mut classes =
+        vec![Class { texts: Vec::new(), literals: Vec::new(), facts: subject.facts.clone(), witness: None }];
     let mut left = Vec::new();
-    let predicates = |(_, aims): &Tagged<Partition>| aims.iter().map(|aim| aim.predicate.clone()).collect_vec();
+    let predicates =
+        |(_, aims): &Tagged<Partition>| aims.iter().map(|aim| aim.predicate.clone()).collect_vec();
     for (tactic, aims) in partitions.into_iter().unique_by(predicates) {
         if aims.iter().any(|aim| aim.once) || classes.len() * (aims.len() + 1) > MAX_CLASSES / domains {
             left.push((tactic, aims));

@@ -17,7 +17,8 @@ pub(super) fn enums(subject: &Subject) -> Vec<Partition> {
         cases.into_iter().take(MAX_MEMBERS).map(|case| subject.aim_at(site, case)).collect()
     };
     let branches = |site: &Site| partition(site, branch_tests(subject.model.spec(), &site.term));
-    let listed = subject.sites.iter().chain(&subject.context).map(|site| partition(site, members(&site.term)));
+    let listed =
+        subject.sites.iter().chain(&subject.context).map(|site| partition(site, members(&site.term)));
     let kept = subject.bystanders.iter().map(|var| {
         branches(&Site::plain(Term::var(var))).into_iter().map(|aim| Aim { once: true, ..aim }).collect()
     });
@@ -26,7 +27,8 @@ pub(super) fn enums(subject: &Subject) -> Vec<Partition> {
 
 pub(super) fn pairwise(subject: &Subject) -> Vec<Partition> {
     let is_used = |partition: &Partition| partition.len() > 1 && partition.iter().all(|aim| !aim.once);
-    let factors = enums(subject).into_iter().map(|partition| subject.open(partition)).filter(is_used).collect_vec();
+    let factors =
+        enums(subject).into_iter().map(|partition| subject.open(partition)).filter(is_used).collect_vec();
     let pairs = |(first, second): (&Partition, &Partition)| {
         first.iter().cartesian_product(second).filter_map(|(a, b)| subject.both(a, b)).collect()
     };

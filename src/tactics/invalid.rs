@@ -6,7 +6,9 @@ use zoracle_solver::simplify::{assumed, simplify};
 
 use super::boundary::ends;
 use crate::Model;
-use crate::domains::terms::{compare, constants, differs, is_ordering, mentions_any, not_true, opposite, plus};
+use crate::domains::terms::{
+    compare, constants, differs, is_ordering, mentions_any, not_true, opposite, plus,
+};
 use crate::domains::{Domains, Outline};
 use crate::model::{Operation, Role};
 
@@ -26,7 +28,8 @@ pub struct Refusal {
 pub fn refusals(model: &Model, operation: &Operation, domains: &Domains) -> Vec<Refusal> {
     let inputs = operation.with_role(Role::Input).map(|variable| variable.var.clone()).collect_vec();
     let context = operation.context.iter().flat_map(Term::conjuncts);
-    let declared = context.filter(|fact| mentions_any(fact, &inputs) && !mentions_any(fact, operation.results()));
+    let declared =
+        context.filter(|fact| mentions_any(fact, &inputs) && !mentions_any(fact, operation.results()));
     let declared = declared.collect_vec();
     let mut before = Outline::session_before(model, operation, |_| true);
     let mut found = Vec::new();
@@ -35,7 +38,11 @@ pub fn refusals(model: &Model, operation: &Operation, domains: &Domains) -> Vec<
         let implicit = outline.implicit_conditions(model, &mut before);
         let all = declared.iter().chain(&outline.conditions).chain(&implicit).cloned();
         let (typing, conditions): (Vec<_>, Vec<_>) = all.partition(is_typing);
-        let conditions = conditions.iter().flat_map(|term| assumed(&model.theory, term).conjuncts()).unique().collect_vec();
+        let conditions = conditions
+            .iter()
+            .flat_map(|term| assumed(&model.theory, term).conjuncts())
+            .unique()
+            .collect_vec();
         for condition in &conditions {
             let others = conditions.iter().filter(|other| *other != condition).cloned().collect_vec();
             found.extend(breaches(model, condition).into_iter().map(|breach| Refusal {
@@ -81,7 +88,9 @@ fn breaches(model: &Model, condition: &Term) -> Vec<Breach> {
     let contrary = opposite(condition);
     let sides = [Op::Less, Op::Greater];
     match (condition.kind(), contrary.as_op()) {
-        (Kind::Op(Op::And, _), _) => condition.conjuncts().iter().flat_map(|part| breaches(model, part)).collect(),
+        (Kind::Op(Op::And, _), _) => {
+            condition.conjuncts().iter().flat_map(|part| breaches(model, part)).collect()
+        }
         (Kind::Bind(Binder::Forall, scope), _) => universal(model, scope),
         (_, Some((op, [left, right]))) if is_ordering(op) => vec![Breach::past(left, op, right)],
         (_, Some((Op::NotEq, [left, right]))) if *left.ty() == Type::Int => {
@@ -99,7 +108,8 @@ fn breaches(model: &Model, condition: &Term) -> Vec<Breach> {
 
 /// Breaks a ∀ at each constant of its variable's type in turn, or else at some value.
 fn universal(model: &Model, scope: &Scope) -> Vec<Breach> {
-    let somewhere = |predicate: &Term| Term::and([scope.guard.clone(), predicate.clone()]).hiding(&scope.vars);
+    let somewhere =
+        |predicate: &Term| Term::and([scope.guard.clone(), predicate.clone()]).hiding(&scope.vars);
     let inner = breaches(model, &scope.body);
     let (var, values) = (&scope.vars[0], constants(model.spec(), &scope.vars[0].ty));
     if scope.vars.len() > 1 || values.is_empty() {

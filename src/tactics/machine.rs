@@ -27,7 +27,8 @@ impl IntRange {
     /// That each integer variable of an operation fits, those that the test supplies first.
     pub fn bounds(self, operation: &Operation) -> Vec<Term> {
         let [low, high] = self.ends();
-        let fits = |value: Term| Term::and([compare(&low, Op::LessEq, &value), compare(&value, Op::LessEq, &high)]);
+        let fits =
+            |value: Term| Term::and([compare(&low, Op::LessEq, &value), compare(&value, Op::LessEq, &high)]);
         operation.vars().iter().filter(|var| var.ty == Type::Int).map(Term::var).map(fits).collect()
     }
 }
@@ -54,5 +55,7 @@ pub(super) fn extremes(subject: &Subject) -> Vec<Partition> {
     let Some(range) = subject.options.int_range else { return Vec::new() };
     let results = subject.outline.changes().map(|(var, _)| Site::plain(Term::var(var)));
     let values = subject.operands.iter().cloned().chain(results).filter(|site| *site.term.ty() == Type::Int);
-    values.map(|site| range.ends().iter().map(|end| subject.aim_at(&site, site.term.equals(end))).collect()).collect()
+    values
+        .map(|site| range.ends().iter().map(|end| subject.aim_at(&site, site.term.equals(end))).collect())
+        .collect()
 }

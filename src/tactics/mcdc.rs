@@ -7,7 +7,9 @@ use super::{Partition, Subject};
 use crate::domains::terms::opposite;
 
 pub(super) fn mcdc(subject: &Subject) -> Vec<Partition> {
-    let both = |site: &Site| vec![subject.aim_at(site, site.term.clone()), subject.aim_at(site, opposite(&site.term))];
+    let both = |site: &Site| {
+        vec![subject.aim_at(site, site.term.clone()), subject.aim_at(site, opposite(&site.term))]
+    };
     subject.sites.iter().filter(|site| is_inner_condition(site)).map(both).collect()
 }
 

@@ -73,7 +73,8 @@ pub struct Goal {
 pub fn goals(model: &Model, operation: &Operation, domains: &Domains, options: &TacticOptions) -> Vec<Goal> {
     let feasible = domains.feasible().collect_vec();
     let splits = options.splits_of(model, operation);
-    let tactics = [&SPLIT].into_iter().chain(options.tactics.iter().copied()).chain([&INT_RANGE]).collect_vec();
+    let tactics =
+        [&SPLIT].into_iter().chain(options.tactics.iter().copied()).chain([&INT_RANGE]).collect_vec();
     let candidates = feasible.par_iter().map(|&(index, domain)| {
         let subject = Subject::new(model, operation, &domain.literals, options, &splits);
         let partitions = tactics.iter().flat_map(|tactic| {

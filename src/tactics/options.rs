@@ -39,10 +39,13 @@ impl Tactic {
         let means = |name: &str, tactic: &Tactic| {
             name == tactic.name || name == "all" || (name == "default" && tactic.by_default)
         };
-        let is_known = |name: &str| matches!(name, "dnf" | "none") || TACTICS.iter().any(|tactic| means(name, tactic));
+        let is_known =
+            |name: &str| matches!(name, "dnf" | "none") || TACTICS.iter().any(|tactic| means(name, tactic));
         if let Some(name) = names.iter().find(|name| !is_known(name)) {
             let known = TACTICS.iter().map(|tactic| tactic.name).join(", ");
-            return Err(Error::Input(format!("--tactics: there is no tactic `{name}`; choose from {known}, default, all and none")));
+            return Err(Error::Input(format!(
+                "--tactics: there is no tactic `{name}`; choose from {known}, default, all and none"
+            )));
         }
         Ok(TACTICS.iter().filter(|tactic| names.iter().any(|name| means(name, tactic))).collect())
     }
@@ -76,5 +79,9 @@ fn predicate(model: &Model, operation: &Operation, text: &str) -> Result<Term> {
 
 /// Each of the user's predicates, true and not true.
 pub(super) fn splits(subject: &Subject) -> Vec<Partition> {
-    subject.splits.iter().map(|split| vec![subject.aim(split.clone()), subject.aim(not_true(split))]).collect()
+    subject
+        .splits
+        .iter()
+        .map(|split| vec![subject.aim(split.clone()), subject.aim(not_true(split))])
+        .collect()
 }

@@ -45,7 +45,9 @@ impl Site {
                 vec![self.inner(&args[0], [not_true(&args[1])]), self.inner(&args[1], args[0].conjuncts())]
             }
             // The guard of an applied definition is no decision, since it must be true.
-            Kind::Op(Op::If, args) if matches!(args[2].as_op(), Some((Op::Undefined, _))) => vec![self.inner(&args[1], [])],
+            Kind::Op(Op::If, args) if matches!(args[2].as_op(), Some((Op::Undefined, _))) => {
+                vec![self.inner(&args[1], [])]
+            }
             Kind::Op(Op::If, args) => vec![
                 self.inner(&args[0], []),
                 self.inner(&args[1], args[0].conjuncts()),
@@ -82,7 +84,8 @@ impl Site {
     }
 
     fn declares(&self, membership: &Term, member: &Term) -> bool {
-        membership.label() == Some(&Label::Declaration) && member.as_var().is_some_and(|var| self.bound.contains(var))
+        membership.label() == Some(&Label::Declaration)
+            && member.as_var().is_some_and(|var| self.bound.contains(var))
     }
 }
 

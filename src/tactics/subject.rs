@@ -61,24 +61,42 @@ impl<'a> Subject<'a> {
         let computed = outline.changes().map(|(_, value)| simplify(theory, value));
         let own = sites(said.iter().cloned().chain(computed).map(Site::plain), &vars);
 
-        let given = operation.variables.iter().filter(|variable| matches!(variable.role, Role::Before | Role::Input));
+        let given =
+            operation.variables.iter().filter(|variable| matches!(variable.role, Role::Before | Role::Input));
         let is_used = |var: &Var| !outline.keeps(var) || own.iter().any(|site| site.term.mentions(var));
-        let (used, bystanders): (Vec<_>, Vec<_>) = given.map(|variable| variable.var.clone()).partition(is_used);
-        let looked_up = own.iter().filter(|site| is_lookup(&site.term) && !mentions_results(operation, &site.term));
+        let (used, bystanders): (Vec<_>, Vec<_>) =
+            given.map(|variable| variable.var.clone()).partition(is_used);
+        let looked_up =
+            own.iter().filter(|site| is_lookup(&site.term) && !mentions_results(operation, &site.term));
         let values = used.iter().map(|var| Site::plain(Term::var(var))).chain(looked_up.cloned());
-        let fields = |site: Site| leaves(site.term.clone()).into_iter().map(move |term| Site { term, ..site.clone() });
- let operands = values.flat_map(fields).unique_by(|site| site.term.clone()).collect_vec();
+        let fields =
+            |site: Site| leaves(site.term.clone()).into_iter().map(move |term| Site { term, ..site.clone() });
+        let operands = values.flat_map(fields).unique_by(|site| site.term.clone()).collect_vec();
 
-        let stated = operation.context.iter().flat_map(Term::conjuncts).chain(outline.side_conditions.iter().cloned());
+        let stated =
+            operation.context.iter().flat_map(Term::conjuncts).chain(outline.side_conditions.iter().cloned());
         let stated = stated.filter(|fact| mentions_any(fact, &used) && !mentions_results(operation, fact));
-        let mut known = stated.flat_map(|fact| assumed(theory, &fact).conjuncts()).map(Site::plain).collect_vec();
+        let mut known =
+            stated.flat_map(|fact| assumed(theory, &fact).conjuncts()).map(Site::plain).collect_vec();
         known.extend(own.iter().flat_map(|site| ranges(model, operation, site)));
         let unbound = known.iter().filter(|site| site.bound.is_empty() && site.conditions.is_empty());
         let facts = Facts::of(&operation.context)
             .with(literals)
             .with(&unbound.map(|site| site.term.clone()).chain(said).collect_vec());
         let context = sites(known, &vars);
-        Subject { model, operation, literals, options, splits, outline, sites: own, context, operands, bystanders, facts }
+        Subject {
+            model,
+            operation,
+            literals,
+            options,
+            splits,
+            outline,
+            sites: own,
+            context,
+            operands,
+            bystanders,
+            facts,
+        }
     }
 
     pub fn aim(&self, predicate: Term) -> Aim {
@@ -148,16 +166,22 @@ fn is_lookup(term: &Term) -> bool {
 
 /// What the declaration of `f` says of a value `f x`.
 fn ranges(model: &Model, operation: &Operation, site: &Site) -> Vec<Site> {
-    let Some(set) = declared(operation, &site.term).filter(|_| site.term.as_var().is_none()) else { return Vec::new() };
+    let Some(set) = declared(operation, &site.term).filter(|_| site.term.as_var().is_none()) else {
+        return Vec::new();
+    };
     let facts = assumed(&model.theory, &site.term.member_of(&set)).conjuncts();
     facts.into_iter().map(|term| Site { term, ..site.clone() }).collect()
 }
 
 fn declared(operation: &Operation, term: &Term) -> Option<Term> {
     match term.kind() {
-        Kind::Var(var) => Some(operation.variables.iter().find(|variable| variable.var == *var)?.declared.clone()),
+        Kind::Var(var) => {
+            Some(operation.variables.iter().find(|variable| variable.var == *var)?.declared.clone())
+        }
         Kind::Op(Op::Apply | Op::Head | Op::Last, args) => match declared(operation, &args[0])?.as_op()? {
-            (Op::Arrow(_), [_, range]) | (Op::Seqs | Op::Seqs1 | Op::InjectiveSeqs, [range]) => Some(range.clone()),
+            (Op::Arrow(_), [_, range]) | (Op::Seqs | Op::Seqs1 | Op::InjectiveSeqs, [range]) => {
+                Some(range.clone())
+            }
             (Op::Bags, _) => Some(Term::op(Op::Nat1, [], Type::set(Type::Int))),
             _ => None,
         },

@@ -22,8 +22,10 @@ pub fn telling(model: &Model, operation: &Operation, literals: &[Term]) -> Vec<T
     let operands = subject.operands.iter().filter(|site| site.bound.is_empty()).map(|site| site.term.clone());
     let operands = operands.collect_vec();
     let bystanders = subject.bystanders.iter().map(Term::var).collect_vec();
-    let results = subject.outline.changes().map(|(var, _)| Term::var(var)).filter(|result| *result.ty() == Type::Int);
-    let arithmetic = subject.sites.iter().filter(|site| site.bound.is_empty()).flat_map(|site| arithmetic(&site.term));
+    let results =
+        subject.outline.changes().map(|(var, _)| Term::var(var)).filter(|result| *result.ty() == Type::Int);
+    let arithmetic =
+        subject.sites.iter().filter(|site| site.bound.is_empty()).flat_map(|site| arithmetic(&site.term));
 
     let mut wishes = changes(&subject);
     wishes.extend(operands.iter().flat_map(|value| substantial(value, SIZE, subject.is_total(value))));
@@ -31,7 +33,11 @@ pub fn telling(model: &Model, operation: &Operation, literals: &[Term]) -> Vec<T
     wishes.extend(distinct(operands.iter().cloned().chain(results).chain(bystanders.clone())));
     wishes.extend(operands.iter().flat_map(|value| contents(&subject, value)));
     wishes.extend(bystanders.iter().flat_map(|value| substantial(value, 1, subject.is_total(value))));
-    wishes.into_iter().unique().filter(|wish| !subject.facts.refute(wish) && !subject.facts.entail(wish)).collect()
+    wishes
+        .into_iter()
+        .unique()
+        .filter(|wish| !subject.facts.refute(wish) && !subject.facts.entail(wish))
+        .collect()
 }
 
 /// Wishes for loose constants under these axioms: limits that leave room, and edges that lie apart.
@@ -47,14 +53,16 @@ pub fn telling_constants(constants: &[Var], axioms: &[Term], seed: u64) -> Vec<T
     let limits = integers.clone().map(|var| compare(&Term::var(var), Op::Greater, &Term::int(SIZE)));
     let sized = values.iter().flat_map(|value| substantial(value, SIZE, false));
     let preferred = integers.map(|var| {
-        Term::var(var).equals(&Term::int(SIZE + 2 + (xxh3_64_with_seed(var.name.as_bytes(), seed) % 3) as i64))
+        Term::var(var)
+            .equals(&Term::int(SIZE + 2 + (xxh3_64_with_seed(var.name.as_bytes(), seed) % 3) as i64))
     });
     limits.chain(sized).chain(gaps).chain(distinct(values.iter().cloned())).chain(preferred).collect()
 }
 
 /// A small value for each scalar that a test supplies, drawn from the seed, so that rows vary.
 pub fn preferred_values(model: &Model, operation: &Operation, facts: &Facts, seed: u64) -> Vec<Term> {
-    let supplied = operation.variables.iter().filter(|variable| matches!(variable.role, Role::Before | Role::Input));
+    let supplied =
+        operation.variables.iter().filter(|variable| matches!(variable.role, Role::Before | Role::Input));
     let preferred = supplied.filter_map(|variable| {
         let var = &variable.var;
         let mut values = match var.ty {
@@ -120,20 +128,33 @@ fn distinct(values: impl Iterator<Item = Term>) -> Vec<Term> {
 
 /// The elements of a collection, or the values of a function, are substantial and differ.
 fn contents(subject: &Subject, collection: &Term) -> Vec<Term> {
-    let (Some(shape), Some(element)) = (subject.shape(collection), collection.ty().element()) else { return Vec::new() };
+    let (Some(shape), Some(element)) = (subject.shape(collection), collection.ty().element()) else {
+        return Vec::new();
+    };
     let is_function = match shape {
-        Shape::Function { total_on: Some(keys), .. } if keys.ty().element() == Some(&Type::Int) => return Vec::new(),
+        Shape::Function { total_on: Some(keys), .. } if keys.ty().element() == Some(&Type::Int) => {
+            return Vec::new();
+        }
         shape => matches!(shape, Shape::Function { .. } | Shape::Sequence(_)),
     };
-    let [a, b] = ["a", "b"].map(|name| Var::local(name, element.clone()).fresh(|var| collection.mentions(var)));
+    let [a, b] =
+        ["a", "b"].map(|name| Var::local(name, element.clone()).fresh(|var| collection.mentions(var)));
     let [first, second] = [&a, &b].map(Term::var);
     let values = |member: &Term| leaves(if is_function { member.part(1) } else { member.clone() });
     let each = |wish| Term::bind(Binder::Forall, vec![a.clone()], first.member_of(collection), wish);
-    let mut wishes = values(&first).iter().filter_map(|value| substantial(value, 1, false).pop()).map(each).collect_vec();
+    let mut wishes =
+        values(&first).iter().filter_map(|value| substantial(value, 1, false).pop()).map(each).collect_vec();
     if is_function {
-        let two = Term::and([first.member_of(collection), second.member_of(collection), differs(&first.part(0), &second.part(0))]);
-        let pairs = values(&first).into_iter().zip(values(&second)).filter(|(x, _)| !matches!(x.ty(), Type::Free(_)));
-        wishes.extend(pairs.map(|(x, y)| Term::bind(Binder::Forall, vec![a.clone(), b.clone()], two.clone(), differs(&x, &y))));
+        let two = Term::and([
+            first.member_of(collection),
+            second.member_of(collection),
+            differs(&first.part(0), &second.part(0)),
+        ]);
+        let pairs =
+            values(&first).into_iter().zip(values(&second)).filter(|(x, _)| !matches!(x.ty(), Type::Free(_)));
+        wishes.extend(pairs.map(|(x, y)| {
+            Term::bind(Binder::Forall, vec![a.clone(), b.clone()], two.clone(), differs(&x, &y))
+        }));
     }
     wishes
 }

@@ -43,12 +43,17 @@ impl Partitions {
     }
 
     fn of(spec: Spec) -> Result<Partitions> {
-        let refuse = |span, message| Diagnostics { sources: spec.sources.clone(), list: vec![Diagnostic::new(span, message)] };
+        let refuse = |span, message| Diagnostics {
+            sources: spec.sources.clone(),
+            list: vec![Diagnostic::new(span, message)],
+        };
         if let Some(constant) = spec.constants.first() {
             return Err(refuse(constant.span, "a file of partitions cannot define constants").into());
         }
-        let form = "a partition has two lines: a pattern that uses all its variables, and its cases joined by ∨";
-        let rules = spec.schemas.values().map(|schema| Rule::of(schema).ok_or_else(|| refuse(schema.span, form)));
+        let form =
+            "a partition has two lines: a pattern that uses all its variables, and its cases joined by ∨";
+        let rules =
+            spec.schemas.values().map(|schema| Rule::of(schema).ok_or_else(|| refuse(schema.span, form)));
         let text = spec.sources.files().iter().map(|file| file.text.as_str()).collect();
         Ok(Partitions { rules: rules.collect::<Result<_, _>>()?, text })
     }

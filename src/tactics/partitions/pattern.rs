@@ -34,7 +34,9 @@ impl Match {
     fn terms(&mut self, pattern: &Term, term: &Term) -> bool {
         let matches = match (pattern.kind(), term.kind()) {
             (Kind::Var(var), _) => self.terms.entry(var.clone()).or_insert_with(|| term.clone()) == term,
-            (Kind::Op(op, patterns), Kind::Op(other, args)) if op == other && patterns.len() == args.len() => {
+            (Kind::Op(op, patterns), Kind::Op(other, args))
+                if op == other && patterns.len() == args.len() =>
+            {
                 patterns.iter().zip(args).all(|(pattern, arg)| self.terms(pattern, arg))
             }
             (Kind::Int(_), _) => pattern == term,
@@ -58,7 +60,9 @@ impl Match {
     fn retyped(&self, term: &Term) -> Option<Term> {
         let kind = match term.kind() {
             Kind::Var(var) => Kind::Var(self.var(var)?),
-            Kind::Op(op, args) => Kind::Op(*op, args.iter().map(|arg| self.retyped(arg)).collect::<Option<_>>()?),
+            Kind::Op(op, args) => {
+                Kind::Op(*op, args.iter().map(|arg| self.retyped(arg)).collect::<Option<_>>()?)
+            }
             Kind::Bind(binder, Scope { vars, guard, body }) => {
                 let vars = vars.iter().map(|var| self.var(var)).collect::<Option<_>>()?;
                 Kind::Bind(*binder, Scope { vars, guard: self.retyped(guard)?, body: self.retyped(body)? })
@@ -76,7 +80,9 @@ impl Match {
         match ty {
             Type::Given(name) => self.types.get(name).cloned(),
             Type::Set(element) => Some(Type::set(self.ty(element)?)),
-            Type::Tuple(parts) => Some(Type::Tuple(parts.iter().map(|part| self.ty(part)).collect::<Option<_>>()?)),
+            Type::Tuple(parts) => {
+                Some(Type::Tuple(parts.iter().map(|part| self.ty(part)).collect::<Option<_>>()?))
+            }
             Type::Int | Type::Bool => Some(ty.clone()),
             Type::Free(_) | Type::Record(_) => None,
         }

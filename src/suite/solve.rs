@@ -1,0 +1,198 @@
+//! Finding few rows that meet many goals.
+//!
+//! A goal is first looked for among the rows that exist. A new row is as telling as its goal allows,
+//! and takes along the other open goals that cost it none of that.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+use zoracle_grammar::core::Term;
+use zoracle_solver::eval::truth;
+use zoracle_solver::{Assignment, Outcome, Session, Truth};
+
+use super::{Attainment, Row, SuiteOptions, Tests, constants};
+use crate::Model;
+use crate::domains::{Domain, Domains, Facts, Status};
+use crate::model::Operation;
+use crate::tactics::{self, Goal};
+
+/// About this many goals share a solver session. It never depends on the number of threads.
+const CHUNK: usize = 96;
+/// The most goals that one row tries to take along.
+const MAX_COMPANIONS: usize = 16;
+/// After this many undecided goals in a chunk, the solver is asked about no more of them.
+const PATIENCE: usize = 4;
+
+pub(super) struct Problem<'a> {
+    pub model: &'a Model,
+    pub operation: &'a Operation,
+    pub domains: &'a Domains,
+    pub options: &'a SuiteOptions,
+    /// That the loose constants have the suite's values.
+    pub pins: &'a [Term],
+}
+
+impl Problem<'_> {
+    pub fn holds(&self, literals: &[Term], values: &Assignment) -> bool {
+        literals.iter().all(|literal| truth(&self.model.theory, literal, values) == Truth::True)
+    }
+
+    /// The wishes that make a row of this domain telling.
+    pub fn telling(&self, domain: &Domain) -> Vec<Term> {
+        let bounds = self.options.tactics.int_range.map(|range| range.bounds(self.operation));
+        [bounds.unwrap_or_default(), tactics::telling(self.model, self.operation, &domain.literals)].concat()
+    }
+
+    /// Values that vary from one goal to the next, and with nothing else.
+    pub fn preferred(&self, facts: &Facts, domain: &Domain, goal: &str) -> Vec<Term> {
+        let seed = xxh3_64_with_seed(format!("{}\n{goal}", domain.name).as_bytes(), self.options.seed);
+        tactics::preferred_values(self.model, self.operation, facts, seed)
+    }
+}
+
+pub(super) fn solve(problem: &Problem, goals: &[Goal]) -> Tests {
+    let mut chunks: Vec<Vec<&[Goal]>> = Vec::new();
+    for run in goals.chunk_by(|a, b| a.domain == b.domain).flat_map(|run| run.chunks(CHUNK)) {
+        match chunks.last_mut() {
+            Some(chunk) if chunk.iter().map(|run| run.len()).sum::<usize>() + run.len() <= CHUNK => {
+                chunk.push(run)
+            }
+            _ => chunks.push(vec![run]),
+        }
+    }
+    let solved = chunks.par_iter().with_max_len(1).flat_map_iter(|chunk| {
+        let mut solver = Solver { problem, session: problem.model.session(problem.operation), unknowns: 0 };
+        chunk.iter().map(|run| solver.solve(run)).collect_vec()
+    });
+    let mut tests = Tests::default();
+    solved.collect::<Vec<_>>().into_iter().for_each(|part| tests.append(part));
+    tests
+}
+
+struct Solver<'a> {
+    problem: &'a Problem<'a>,
+    session: Session,
+    unknowns: usize,
+}
+
+/// What all the rows of a domain start from.
+struct Ground<'a> {
+    domain: &'a Domain,
+    /// The domain's literals and the values of the constants.
+    literals: Vec<Term>,
+    facts: Facts,
+    /// The wishes that the typical row showed can be met.
+    telling: Vec<Term>,
+}
+
+impl Solver<'_> {
+    /// The goals must be of one domain.
+    fn solve(&mut self, goals: &[Goal]) -> Tests {
+        let problem = self.problem;
+        let (ground, typical) = self.typical(&problem.domains.list[goals[0].domain]);
+        let own_constants = !problem.holds(problem.pins, &typical);
+        let mut attained: Vec<Option<Attainment>> = vec![None; goals.len()];
+        let (mut rows, mut found) = (Vec::new(), Some(typical));
+        loop {
+            if let Some(values) = found.take() {
+                for (goal, open) in goals.iter().zip(&mut attained).filter(|(_, attained)| attained.is_none())
+                {
+                    *open = problem.holds(&goal.literals, &values).then_some(Attainment::Met(rows.len()));
+                }
+                rows.push(Row { domain: Some(goals[0].domain), values });
+            }
+            let open = attained.iter().positions(Option::is_none).collect_vec();
+            let Some((&next, others)) = open.split_first() else { break };
+            attained[next] =
+                Some(match self.attempt(&ground, &goals[next], others.iter().map(|&other| &goals[other])) {
+                    Outcome::Witness(values) => {
+                        found = Some(values);
+                        Attainment::Met(rows.len())
+                    }
+                    Outcome::Impossible(_) => Attainment::Infeasible,
+                    Outcome::Unknown(reason) => Attainment::Unknown(reason),
+                });
+        }
+        Tests {
+            rows,
+            goals: goals.iter().cloned().zip(attained.into_iter().flatten()).collect(),
+            own_constants,
+        }
+    }
+
+    fn typical<'d>(&mut self, domain: &'d Domain) -> (Ground<'d>, Assignment) {
+        let problem = self.problem;
+        let facts = Facts::of(&problem.operation.context).with(&domain.literals);
+        let mut telling = problem.telling(domain);
+        let preferred = problem.preferred(&facts.with(&telling), domain, tactics::TYPICAL);
+        let wishes = [problem.pins, &telling, &preferred].concat();
+        let pinned =
+            self.session.witness(&[&domain.literals, problem.pins].concat(), &wishes[problem.pins.len()..]);
+        let outcome = match pinned {
+            Outcome::Impossible(_) | Outcome::Unknown(_) if !problem.pins.is_empty() => {
+                self.session.witness(&domain.literals, &wishes)
+            }
+            outcome => outcome,
+        };
+        let values = match (outcome, &domain.status) {
+            (Outcome::Witness(values), _) => values,
+            (_, Status::Feasible(values)) => Assignment::clone(values),
+            _ => unreachable!("only a feasible domain has goals"),
+        };
+        telling.retain(|wish| problem.holds(std::slice::from_ref(wish), &values));
+        let pins = constants::pins(problem.model, problem.operation, &values);
+        (
+            Ground {
+                domain,
+                facts: facts.with(&pins),
+                literals: [domain.literals.clone(), pins].concat(),
+                telling,
+            },
+            values,
+        )
+    }
+
+    fn attempt<'g>(
+        &mut self,
+        ground: &Ground,
+        goal: &Goal,
+        others: impl Iterator<Item = &'g Goal>,
+    ) -> Outcome {
+        if self.unknowns >= PATIENCE {
+            return Outcome::Unknown("not tried, since the goals before it were undecided".into());
+        }
+        let mut wishes = Wishes { facts: ground.facts.with(&goal.literals), list: Vec::new() };
+        let others = others.map(|other| Term::and(other.literals.iter().cloned()));
+        if self.problem.options.minimise {
+            wishes.add(others, MAX_COMPANIONS);
+            wishes.add(ground.telling.iter().cloned(), usize::MAX);
+        } else {
+            wishes.add(ground.telling.iter().cloned(), usize::MAX);
+            wishes.add(others, MAX_COMPANIONS);
+        }
+        wishes.list.extend(self.problem.preferred(&wishes.facts, ground.domain, &goal.text));
+        let outcome =
+            self.session.witness(&[ground.literals.as_slice(), &goal.literals].concat(), &wishes.list);
+        self.unknowns += usize::from(matches!(outcome, Outcome::Unknown(_)));
+        outcome
+    }
+}
+
+/// Wishes of which none plainly clashes with those before it.
+struct Wishes {
+    facts: Facts,
+    list: Vec<Term>,
+}
+
+impl Wishes {
+    fn add(&mut self, candidates: impl Iterator<Item = Term>, most: usize) {
+        let fitting = candidates.filter(|wish| {
+            let fits = !self.facts.refute(wish);
+            if fits {
+                self.facts = self.facts.with(std::slice::from_ref(wish));
+            }
+            fits
+        });
+        self.list.extend(fitting.take(most));
+    }
+}
