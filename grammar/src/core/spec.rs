@@ -1,9 +1,13 @@
 //! A whole specification, lowered.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 
 use super::{Name, Term, Type, Var};
 use crate::source::{Sources, Span};
+use crate::syntax::Notation;
+use crate::typing::Environment;
 
 /// Everything is listed in the order of the text. Generic definitions are gone: a use of a generic
 /// abbreviation or schema is inlined, and each instance of a generic constant is a constant of its own.
@@ -19,6 +23,11 @@ pub struct Spec {
     /// The schemas that the text names. A default Δ or Ξ is not among them.
     pub schemas: IndexMap<Name, Schema>,
     pub conjectures: Vec<Conjecture>,
+    /// The schema expressions that Spivey and ISO would bracket differently.
+    pub dialect_sensitive: Vec<Span>,
+    /// The operators and the definitions with which [`load_term`](crate::load_term) reads.
+    pub(crate) notation: Notation,
+    pub(crate) environment: Option<Arc<Environment>>,
 }
 
 #[derive(Clone, Debug)]
