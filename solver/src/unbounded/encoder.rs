@@ -10,6 +10,7 @@ use zoracle_grammar::core::{Name, Term, Type};
 
 use super::expressions::Partial;
 use super::facts::Facts;
+use super::links::Link;
 use super::values::{Env, Form, Node, Set, Val};
 use super::variables::Variables;
 use crate::Theory;
@@ -31,6 +32,7 @@ pub(super) struct Encoder {
     pub members: Memo<(Set, Val), Id>,
     pub variables: Variables,
     pub facts: Facts,
+    pub links: RefCell<FxHashMap<Id, Vec<Link>>>,
     skeletons: Memo<Set, (Set, Rc<[Id]>)>,
     symbols: Memo<(Name, Set, usize, Vec<Sort>), Func>,
 }

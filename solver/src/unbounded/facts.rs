@@ -1,4 +1,4 @@
-//! What the solver is told about the attributes in a formula, and about its set equations.
+//! What the solver is told about the attributes that occur in a formula.
 //!
 //! Facts are gathered from the finished formula, so a term that folded away costs nothing, and those
 //! of a literal are switched on and off with it.
@@ -7,18 +7,17 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use zoracle_grammar::core::{Op, Term, Type};
+use zoracle_grammar::core::Type;
 
 use super::encoder::{Encoder, Memo, Ordered};
 use super::extremes::End;
-use super::values::{Env, Form, Layout, Set, Val};
-use crate::smt::{Head, Id};
+use super::values::{Set, Val};
+use crate::smt::{Arena, Head, Id};
 
 #[derive(Default)]
 pub(super) struct Facts {
     topics: RefCell<FxHashMap<Id, Vec<Topic>>>,
     stated: Memo<Topic, Id>,
-    links: RefCell<FxHashMap<Id, Vec<Link>>>,
     /// Flags that the background makes true.
     known: RefCell<FxHashSet<Id>>,
     /// Terms whose facts the background has asserted.
@@ -50,16 +49,6 @@ pub(super) enum Topic {
     Construction(Set, u32, Option<Val>),
 }
 
-/// What a formula says. Where it is asserted, and not denied, the consequences are asserted too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Link {
-    Equal(Set, Set),
-    Subset(Set, Set),
-    Function(Set),
-    /// The same as this flag, which is better to assert and worse to deny.
-    Equivalent(Id),
-}
-
 /// How many uses of recursive functions are unfolded for one formula, nearest first.
 const MOST_UNFOLDINGS: usize = 16;
 
@@ -77,8 +66,9 @@ impl Facts {
         }
     }
 
-    pub fn assume(&self, flag: Id) {
-        self.known.borrow_mut().insert(flag);
+    /// Takes a flag to be true from now on, and says whether that is news.
+    pub fn assume(&self, flag: Id) -> bool {
+        self.known.borrow_mut().insert(flag)
     }
 
     pub fn name(&self, value: Val, ty: &Type) {
@@ -147,7 +137,7 @@ impl Encoder {
     }
 
     /// Builds a formula whose new bound variables differ from those of a term.
-    fn above(&self, term: Id, build: impl FnOnce() -> Id) -> Id {
+    pub fn above(&self, term: Id, build: impl FnOnce() -> Id) -> Id {
         let level =
             |&var: &Id| if let Head::Bound(_, level) = self.arena().head(var) { level + 1 } else { 0 };
         let next = self.arena().unbound(term).iter().map(level).max().unwrap_or(0);
@@ -197,91 +187,6 @@ impl Encoder {
         }
     }
 
-    /// Records what a formula says, unless folding has dropped a bound variable that this is about.
-    pub fn linked(&self, formula: Id, link: Link) -> Id {
-        let about = match link {
-            Link::Equal(a, b) | Link::Subset(a, b) => [self.set_leaves(a), self.set_leaves(b)].concat(),
-            Link::Function(set) => self.set_leaves(set).to_vec(),
-            Link::Equivalent(flag) => vec![flag],
-        };
-        let arena = self.arena();
-        let is_kept = |var| arena.unbound(formula).contains(var);
-        if formula.as_bool().is_none() && about.iter().flat_map(|&leaf| arena.unbound(leaf)).all(is_kept) {
-            let mut links = self.facts.links.borrow_mut();
-            let links = links.entry(formula).or_default();
-            if !links.contains(&link) {
-                links.push(link);
-            }
-        }
-        formula
-    }
-
-    pub fn has_links(&self, formula: Id) -> bool {
-        self.facts.links.borrow().contains_key(&formula)
-    }
-
-    /// An equivalent formula, in which each asserted part comes with its consequences.
-    fn strengthen(&self, formula: Id) -> Id {
-        self.polarised(formula, true, &Memo::default())
-    }
-
-    fn polarised(&self, formula: Id, asserted: bool, done: &Memo<(Id, bool), Id>) -> Id {
-        done.get((formula, asserted), || {
-            let links =
-                self.facts.links.borrow().get(&formula).filter(|_| asserted).cloned().unwrap_or_default();
-            if let Some(&Link::Equivalent(flag)) =
-                links.iter().find(|link| matches!(link, Link::Equivalent(_)))
-            {
-                return flag;
-            }
-            let (head, args) = self.open(formula);
-            let inner = |&arg: &Id| self.polarised(arg, asserted, done);
-            let rebuilt = match head {
-                Head::Not => self.not(self.polarised(args[0], !asserted, done)),
-                Head::And => self.and(args.iter().map(inner)),
-                Head::Or => self.or(args.iter().map(inner)),
-                Head::Ite => self.ite(args[0], inner(&args[1]), inner(&args[2])),
-                Head::Forall(count) => {
-                    let (vars, rest) = args.split_at(count as usize);
-                    let body = inner(&rest[0]);
-                    self.smt.borrow_mut().forall_matching(vars, body, &rest[1..])
-                }
-                _ => formula,
-            };
-            let consequences = links.iter().map(|&link| self.above(formula, || self.consequences(link)));
-            self.and(consequences.chain([rebuilt]))
-        })
-    }
-
-    fn consequences(&self, link: Link) -> Id {
-        match link {
-            Link::Equal(a, b) if [a, b].iter().all(|&set| self.node(set).form == Form::Handle) => {
-                self.eq(self.node(a).args[0].scalar(), self.node(b).args[0].scalar())
-            }
-            Link::Equal(a, b) => {
-                self.and([self.equal_sizes(a, b), self.same_sequence(a, b), self.same_sequence(b, a)])
-            }
-            Link::Subset(a, b) => self.subset_sizes(a, b),
-            Link::Function(relation) => {
-                let domain = self.domain(relation);
-                self.when(self.is_counted(domain), || self.projection_facts(relation, domain))
-            }
-            Link::Equivalent(flag) => flag,
-        }
-    }
-
-    /// What `a = b` says of `b` if `a` is a sequence.
-    fn same_sequence(&self, a: Set, b: Set) -> Id {
-        let is_known_form = self.surely_sequence(b) == Id::TRUE || self.node(b).layout() == Layout::Sequence;
-        self.when(self.and([Id::bool(is_known_form), self.surely_sequence(a)]), || {
-            self.and([
-                self.surely_sequence(b),
-                self.eq(self.length(a), self.length(b)),
-                self.agree(b, a, Id::ZERO),
-            ])
-        })
-    }
-
     pub fn is_counted(&self, set: Set) -> Id {
         Id::bool(
             self.facts
@@ -294,50 +199,10 @@ impl Encoder {
     pub fn known(&self, flag: Id) -> Id {
         if self.facts.known.borrow().contains(&flag) { Id::TRUE } else { flag }
     }
-
-    /// Takes the flags that a true declaration sets as known, and says whether there were any.
-    pub fn learn_flags(&self, declaration: &Term) -> bool {
-        let (mut stack, mut learnt) =
-            (vec![self.strengthen(self.truth(declaration, true, &Env::new()))], false);
-        while let Some(formula) = stack.pop() {
-            match self.open(formula) {
-                (Head::And, conjuncts) => stack.extend(conjuncts),
-                (Head::Apply(_), args) if args.is_empty() => {
-                    learnt |= self.facts.known.borrow_mut().insert(formula)
-                }
-                _ => {}
-            }
-        }
-        learnt
-    }
-
-    /// Mentions the terms that proofs most often need as instances: the items at the ends of each
-    /// sequence, and the handles of the sets in hand where a quantifier ranges over sets.
-    pub fn named_terms(&self) -> Id {
-        let ends =
-            self.ground_sets(|node| node.layout() == Layout::Sequence).into_iter().flat_map(|sequence| {
-                let length = self.length(sequence);
-                [Id::ONE, self.int(2), self.sub(length, Id::ONE), length]
-                    .map(|index| self.at(sequence, index))
-            });
-        let has_handles = |element: &Type| self.sorts.peek(&Type::set(element.clone())).is_some();
-        let sets = self.ground_sets(|node| {
-            has_handles(&node.element)
-                && matches!(node.form, Form::Variable { .. } | Form::Op(Op::Set | Op::Seq))
-        });
-        let empty = self.ground_sets(|node| has_handles(&node.element));
-        let empty = empty.into_iter().map(|set| self.display(Vec::new(), &self.node(set).element));
-        let values = ends.chain(sets.into_iter().chain(empty).map(Val::Set));
-        self.and(values.map(|value| self.flag("named", self.carrier(&Type::Bool), &self.as_scalars(value))))
-    }
-
-    fn as_scalars(&self, value: Val) -> Vec<Val> {
-        self.leaves(value).into_iter().map(Val::Scalar).collect()
-    }
 }
 
 /// Z3 takes only applications of uninterpreted functions as triggers.
-fn is_trigger(smt: &crate::smt::Arena, term: Id) -> bool {
+fn is_trigger(smt: &Arena, term: Id) -> bool {
     let is_plain =
         |&arg: &Id| matches!(smt.head(arg), Head::Bound(..) | Head::Int(_)) || is_trigger(smt, arg);
     matches!(smt.head(term), Head::Apply(_)) && smt.args(term).iter().all(is_plain)

@@ -5,7 +5,8 @@ use zoracle_grammar::core::{Op, Type};
 use super::binders::{comprehension, is_lambda, maplet};
 use super::encoder::Encoder;
 use super::expressions::Partial;
-use super::facts::{Link, Topic};
+use super::facts::Topic;
+use super::links::Link;
 use super::values::{Form, Layout, Set, Val};
 use crate::smt::Id;
 

@@ -4,7 +4,8 @@ use zoracle_grammar::core::{Op, Type};
 
 use super::binders::comprehension;
 use super::encoder::Encoder;
-use super::facts::{Link, Topic};
+use super::facts::Topic;
+use super::links::Link;
 use super::values::{Form, Node, Set, Val};
 use crate::smt::Id;
 
