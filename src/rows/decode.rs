@@ -30,6 +30,8 @@ pub struct Row {
     pub refused: bool,
     /// The operation, where the row, the file's name or the model says which.
     pub named: Option<OpId>,
+    /// Whether no cell of the row names its operation.
+    pub implied: bool,
     /// The row as a call of each operation that may explain it, or why it is unreadable.
     pub calls: Result<SmallVec<[Call; 1]>, String>,
     /// The given sets that the row shows whole.
@@ -46,6 +48,11 @@ pub struct Call {
 }
 
 impl Row {
+    /// A call that no log holds, so its number and line are 0.
+    pub fn of(op: OpId, values: Vec<Option<Value>>) -> Row {
+        Row { named: Some(op), calls: Ok(smallvec![Call { op, values }]), ..Row::at(0, 0) }
+    }
+
     pub(super) fn at(number: u64, line: u64) -> Row {
         Row {
             number,
@@ -55,6 +62,7 @@ impl Row {
             starts_run: false,
             refused: false,
             named: None,
+            implied: false,
             calls: Ok(SmallVec::new()),
             carriers: Vec::new(),
             others: Vec::new(),
@@ -130,6 +138,7 @@ impl Decoder<'_> {
         if self.flag(cells, &layout.inits, &Meaning::Init)? {
             row.named = Some(init);
         }
+        row.implied = row.named.is_none();
         row.named = row.named.or_else(|| implied.iter().copied().exactly_one().ok());
         row.starts_run = row.named == Some(init);
         row.refused = self.flag(cells, &layout.refusals, &Meaning::Refused)?;
