@@ -3,13 +3,25 @@
 //! [`evaluate`] and [`truth`] answer one question. To ask many, compile the terms in a [`Program`]
 //! and run them on a [`Frame`].
 
+mod code;
+mod compiler;
+mod expression;
+mod frame;
+mod lazy;
+mod listing;
+mod member;
+mod native;
+mod plan;
+mod predicate;
 mod program;
+mod unlisted;
 
 use zoracle_grammar::core::{Term, Var};
 
 use crate::{Assignment, Theory, Value};
 
-pub use program::{Coverage, Expression, Frame, Plan, Predicate, Program};
+pub use frame::Frame;
+pub use program::{Coverage, Expression, Plan, Predicate, Program};
 
 /// Why a term has no value.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -91,7 +91,7 @@ impl Set {
     }
 
     #[inline]
-    pub(super) fn is_plain(&self) -> bool {
+    pub(crate) fn is_plain(&self) -> bool {
         !self.node().has_unlisted
     }
 
@@ -137,18 +137,14 @@ impl Set {
         self.node().seek(|entry| entry.key < *key).take_while(move |entry| entry.key == *key)
     }
 
-    pub(super) fn with(&self, entry: &Entry, present: bool) -> Set {
+    pub(crate) fn with(&self, entry: &Entry, present: bool) -> Set {
         if self.has(entry) == present { self.clone() } else { Set(self.node().with(entry, present)) }
     }
 
-    /// Whether every element passes a test whose answers never change. `name` stands for that test
-    /// alone, and is not 0. What the set shares with one that passed before is not tested again.
-    pub(crate) fn all_cached<E>(
-        &self,
-        name: u32,
-        mut test: impl FnMut(&Entry) -> Result<bool, E>,
-    ) -> Result<bool, E> {
-        self.node().all(name, &mut test)
+    /// Whether the set is large enough for an update to share parts of it.
+    #[inline]
+    pub(crate) fn is_large(&self) -> bool {
+        self.node().as_leaf().is_none()
     }
 
     /// Visits each element that only one of the sets has, with whether that is `other`, until `visit`

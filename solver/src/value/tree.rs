@@ -4,7 +4,6 @@
 //! under it, so that those need not be worked out again for the parts that an update left alone.
 
 use std::cmp::Ordering;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
 use super::Value;
@@ -57,8 +56,6 @@ pub(super) struct Node {
     pub len: usize,
     pub repeats_key: bool,
     pub has_unlisted: bool,
-    /// Names of tests that every entry has passed.
-    passed: [AtomicU32; 4],
 }
 
 pub(super) static EMPTY: LazyLock<Node> = LazyLock::new(Node::default);
@@ -83,7 +80,7 @@ impl Node {
             repeats_key: entries.windows(2).any(|two| two[0].key == two[1].key),
             has_unlisted: !entries.iter().all(plain),
             entries,
-            ..Node::default()
+            children: Vec::new(),
         }
     }
 
@@ -93,8 +90,8 @@ impl Node {
             len: children.iter().map(|child| child.len).sum(),
             repeats_key: children.iter().any(|child| child.repeats_key) || children.windows(2).any(straddles),
             has_unlisted: children.iter().any(|child| child.has_unlisted),
+            entries: Vec::new(),
             children,
-            ..Node::default()
         }
     }
 
@@ -161,26 +158,6 @@ impl Node {
         let mut children = self.children.clone();
         children.splice(at..=at, self.children[at].edited(entry, present));
         if children.len() == 1 { children.into() } else { split(children, Node::branch) }
-    }
-
-    /// Whether every entry passes `test`. Subtrees that pass are marked with `name` and skipped next time.
-    pub fn all<E>(&self, name: u32, test: &mut impl FnMut(&Entry) -> Result<bool, E>) -> Result<bool, E> {
-        let mark = &self.passed[name as usize % self.passed.len()];
-        if mark.load(Relaxed) == name {
-            return Ok(true);
-        }
-        for entry in &self.entries {
-            if !test(entry)? {
-                return Ok(false);
-            }
-        }
-        for child in &self.children {
-            if !child.all(name, test)? {
-                return Ok(false);
-            }
-        }
-        mark.store(name, Relaxed);
-        Ok(true)
     }
 
     /// Calls `visit` in order with each entry that only one tree has, and whether that is `other`,

@@ -1,0 +1,299 @@
+//! Compiling expressions. An operator runs natively where it can, and else by its definition in Z.
+
+use smallvec::SmallVec;
+use zoracle_grammar::core::{Binder, Kind, Op, Term, Type, Var};
+use zoracle_grammar::toolkit;
+
+use super::code::Operand;
+use super::compiler::Compiler;
+use super::frame::{Eval, Frame, Halt, Query, with_stack};
+use super::lazy::{element_type, has_value, is_lazy, side_types};
+use super::native;
+use crate::value::{Set, Symbolic, Value};
+
+impl Compiler {
+    pub fn operand(&mut self, term: &Term) -> Operand {
+        if let Some(operand) = self.operands.get(term) {
+            return operand.clone();
+        }
+        let operand = with_stack(|| match term.kind() {
+            Kind::Var(var) => self.variable(term, var),
+            Kind::Int(n) => Operand::Constant(n.clone().into()),
+            Kind::Element(name) => Operand::Constant(Value::Element(name.clone())),
+            Kind::Bind(Binder::Set, _) => self.listing(term, term),
+            Kind::Bind(..) => self.truth_value(term),
+            Kind::Op(op, args) => self.operation(term, *op, args),
+        });
+        self.operands.insert(term.clone(), operand.clone());
+        operand
+    }
+
+    fn variable(&mut self, term: &Term, var: &Var) -> Operand {
+        if let Some(definition) = self.signature.theory.recursive(var) {
+            return Operand::Constant(Value::Symbolic(Symbolic(definition.clone())));
+        }
+        let reason = format!("{} has no value", var.name);
+        self.slot(var).map_or_else(
+            || self.computed(term, move |frame| Err(frame.unknown(reason.clone()))),
+            Operand::Variable,
+        )
+    }
+
+    fn operation(&mut self, term: &Term, op: Op, args: &[Term]) -> Operand {
+        use Op::*;
+        match (op, args) {
+            (Undefined, _) => self.computed(term, |_| Err(Halt::Undefined)),
+            (If, [condition, yes, no]) => self.choice(term, condition, yes, no),
+            (Neg, [n]) => self.arithmetic(term, Sub, &Term::int(0), n),
+            (Add | Sub | Mul | Div | Mod, [a, b]) => self.arithmetic(term, op, a, b),
+            (Tuple, _) => self.display(term, args, |parts| Value::Tuple(parts.into_iter().collect())),
+            (Set, [pair]) if let Some((Tuple, sides @ [_, _])) = pair.as_op() => {
+                self.display(term, sides, |sides| Value::relation([(sides[0].clone(), sides[1].clone())]))
+            }
+            (Set, _) => self.display(term, args, Value::set),
+            (Seq, _) => self.display(term, args, Value::sequence),
+            (Part(at), [whole]) => self.projection(term, whole, move |whole| whole.parts().get(at as usize)),
+            (Open(branch), [made]) => self.projection(term, made, move |made| match made {
+                Value::Constructed(other, argument) if *other == branch => Some(argument),
+                _ => None,
+            }),
+            (Construct(branch), []) => Operand::Constant(Value::Constant(branch)),
+            (Construct(branch), [argument]) => self.construction(term, branch, argument),
+            (Apply, [relation, argument]) => self.application(term, relation, argument),
+            (The | Choose, [set]) if is_lazy(set) => self.selection(term, op, set),
+            (Carrier, _) if let Type::Given(name) = element_type(term.ty()) => {
+                let (slot, unknown) =
+                    (self.slot(&Var::carrier(name)), Value::Symbolic(Symbolic(term.clone())));
+                self.computed(term, move |frame| {
+                    Ok(slot.and_then(|slot| frame.get(slot)).unwrap_or(&unknown).clone())
+                })
+            }
+            (Nat | Nat1, _) => Operand::Constant(Value::Symbolic(Symbolic(term.clone()))),
+            (
+                Carrier | Power | Power1 | Finset | Finset1 | Arrow(_) | Seqs | Seqs1 | InjectiveSeqs | Bags,
+                _,
+            ) => self.listing(term, term),
+            (Card, [set]) if let Some((Range, [low, high])) = set.as_op() => {
+                let int = |op, a: &Term, b: &Term| Term::op(op, [a.clone(), b.clone()], Type::Int);
+                let size = int(Add, &int(Sub, high, low), &Term::int(1));
+                self.choice(term, &Term::pred(LessEq, [low.clone(), high.clone()]), &size, &Term::int(0))
+            }
+            (Intersect, [lazy, set] | [set, lazy])
+            | (Minus | RanRestrict | RanSubtract, [set, lazy])
+            | (DomRestrict | DomSubtract, [lazy, set])
+                if is_lazy(lazy) && !is_lazy(set) =>
+            {
+                self.filter(term, op, set, lazy)
+            }
+            (The | Choose, _) => self.toolkit(term, op, args),
+            _ if *term.ty() == Type::Bool => self.truth_value(term),
+            _ => self.toolkit(term, op, args),
+        }
+    }
+
+    fn truth_value(&mut self, predicate: &Term) -> Operand {
+        self.choice_of(
+            predicate,
+            predicate,
+            [true, false].map(|value| self.defer(move |_| Operand::Constant(Value::Bool(value)))),
+        )
+    }
+
+    fn choice(&mut self, term: &Term, condition: &Term, yes: &Term, no: &Term) -> Operand {
+        self.choice_of(term, condition, [yes, no].map(|branch| self.defer_operand(branch)))
+    }
+
+    fn choice_of(
+        &mut self,
+        term: &Term,
+        condition: &Term,
+        [yes, no]: [super::compiler::Deferred<Operand>; 2],
+    ) -> Operand {
+        let is_true = self.test(condition, true);
+        let is_false = (!condition.is_total()).then(|| self.defer_test(condition, false));
+        self.computed(term, move |frame| match &is_false {
+            _ if is_true(frame)? => yes.get().value(frame),
+            Some(is_false) if !is_false.get()(frame)? => Err(Halt::Undefined),
+            _ => no.get().value(frame),
+        })
+    }
+
+    fn arithmetic(&mut self, term: &Term, op: Op, a: &Term, b: &Term) -> Operand {
+        let (a, b) = (self.operand(a), self.operand(b));
+        self.computed(term, move |frame| a.both(&b, frame).and_then(|(a, b)| native::arithmetic(op, a, b)))
+    }
+
+    fn display(&mut self, term: &Term, args: &[Term], build: fn(SmallVec<[Value; 4]>) -> Value) -> Operand {
+        let args: Vec<Operand> = args.iter().map(|arg| self.operand(arg)).collect();
+        let constants = args
+            .iter()
+            .map(|arg| if let Operand::Constant(value) = arg { Some(value.clone()) } else { None });
+        if let Some(values) = constants.collect() {
+            return Operand::Constant(build(values));
+        }
+        self.computed(term, move |frame| {
+            args.iter().try_for_each(|arg| arg.run(frame))?;
+            Ok(build(args.iter().map(|arg| arg.get(frame).clone()).collect()))
+        })
+    }
+
+    fn projection(
+        &mut self,
+        term: &Term,
+        whole: &Term,
+        project: impl Fn(&Value) -> Option<&Value> + Send + Sync + 'static,
+    ) -> Operand {
+        let whole = self.operand(whole);
+        self.computed(term, move |frame| {
+            whole.run(frame)?;
+            project(whole.get(frame)).cloned().ok_or(Halt::Undefined)
+        })
+    }
+
+    fn construction(&mut self, term: &Term, branch: u32, argument: &Term) -> Operand {
+        let declared = self.spec().branches(term.ty())[branch as usize].argument.clone();
+        let declared = self.member(&declared.expect("a constructor has a set"), &[(term.ty().clone(), true)]);
+        let argument = self.operand(argument);
+        self.computed(term, move |frame| {
+            let argument = argument.value(frame)?;
+            declared
+                .has(&argument, frame)?
+                .then(|| Value::constructed(branch, argument))
+                .ok_or(Halt::Undefined)
+        })
+    }
+
+    fn application(&mut self, term: &Term, relation: &Term, argument: &Term) -> Operand {
+        if is_lazy(relation) {
+            let image = self.image_of(relation, argument);
+            return self.selection(term, Op::The, &image);
+        }
+        let (ty, relation, argument) =
+            (relation.ty().clone(), self.operand(relation), self.operand(argument));
+        self.computed(term, move |frame| match relation.both(&argument, frame)? {
+            (Value::Set(set), key) if set.is_plain() && key.is_plain() => {
+                set.apply(key).cloned().ok_or(Halt::Undefined)
+            }
+            (relation, key) => {
+                let (relation, key) = (relation.clone(), key.clone());
+                frame.apply(&relation, &key, &ty)
+            }
+        })
+    }
+
+    /// `{ y | (key, y) ∈ relation }`.
+    pub fn image_of(&mut self, relation: &Term, key: &Term) -> Term {
+        let var = Var::local("result", side_types(relation.ty()).1.clone());
+        let var = var.fresh(|var| relation.mentions(var) || key.mentions(var));
+        let maps = Term::tuple(vec![key.clone(), Term::var(&var)]).member_of(relation);
+        Term::bind(Binder::Set, vec![var.clone()], maps, Term::var(&var))
+    }
+
+    /// An intersection, difference or restriction of `set` by one that is lazy.
+    fn filter(&mut self, term: &Term, op: Op, set: &Term, lazy: &Term) -> Operand {
+        let (set, is_defined, lazy) =
+            (self.operand(set), self.test(&has_value(lazy), true), self.member(lazy, &[]));
+        let (keeps, definition) =
+            (matches!(op, Op::Intersect | Op::DomRestrict | Op::RanRestrict), self.definition(term));
+        self.computed(term, move |frame| {
+            if !is_defined(frame)? {
+                return Err(Halt::Undefined);
+            }
+            let Value::Set(set) = set.value(frame)? else { return definition.get().value(frame) };
+            let mut kept = Vec::new();
+            for entry in set.entries() {
+                let is_member = match op {
+                    Op::DomRestrict | Op::DomSubtract => lazy.has(&entry.key, frame)?,
+                    Op::RanRestrict | Op::RanSubtract => lazy.has(entry.pair().1, frame)?,
+                    _ => lazy.has_entry(entry, frame)?,
+                };
+                kept.extend((is_member == keeps).then(|| entry.clone()));
+            }
+            Ok(Set::from_entries(kept).into())
+        })
+    }
+
+    fn toolkit(&mut self, term: &Term, op: Op, args: &[Term]) -> Operand {
+        let (args, definition, whole): (Vec<Operand>, _, _) =
+            (args.iter().map(|arg| self.operand(arg)).collect(), self.definition(term), term.clone());
+        self.computed(term, move |frame| {
+            args.iter().try_for_each(|arg| arg.run(frame))?;
+            let values: SmallVec<[&Value; 2]> = args.iter().map(|arg| arg.get(frame)).collect();
+            if let Some(value) = native::operate(op, &values)? {
+                return Ok(value);
+            }
+            let values: Vec<Value> = values.into_iter().cloned().collect();
+            match frame.operate_on_unlisted(&whole, op, &values)? {
+                Some(value) => Ok(value),
+                None => definition.get().value(frame),
+            }
+        })
+    }
+
+    /// The operator at the root of `term`, on arguments that are defined, by its definition in Z.
+    fn definition(&self, term: &Term) -> super::compiler::Deferred<Operand> {
+        let term = term.clone();
+        self.defer(move |compiler| match toolkit::unfold(&term) {
+            _ if is_lazy(&term) => compiler.listing(&term, &term),
+            Some(definition) if is_lazy(&definition) => compiler.listing(&term, &definition),
+            Some(definition) => compiler.operand(&definition),
+            None => {
+                let reason =
+                    format!("cannot evaluate {} on a set that is not listed", term.display(compiler.spec()));
+                compiler.computed(&term, move |frame| Err(frame.unknown(reason.clone())))
+            }
+        })
+    }
+}
+
+impl Frame {
+    /// The operator `op` at the root of `term`, where it has a rule for values that are not listed.
+    fn operate_on_unlisted(&mut self, term: &Term, op: Op, args: &[Value]) -> Eval<Option<Value>> {
+        let types: Vec<&Type> = term.children().map(Term::ty).collect();
+        Ok(Some(match (op, args) {
+            (Op::Override, [Value::Total(total), Value::Set(changes)]) if self.covers(total, changes)? => {
+                Value::Total(total.overridden(changes).into())
+            }
+            (Op::Dom, [Value::Total(total)]) if self.covers(total, total.points())? => {
+                self.ask(Query::Value, total.domain(), None)?
+            }
+            (Op::The, [set]) => self.the(set, types[0])?,
+            (Op::Choose, [Value::Set(set)]) => set.iter().next().ok_or(Halt::Undefined)?,
+            (Op::Card, [set]) if set.is_infinite() => return Err(Halt::Undefined),
+            (Op::Card, [Value::Set(set)]) => {
+                let mut distinct: Vec<Value> = Vec::new();
+                for element in set.iter() {
+                    if !self.contains(&Value::set(distinct.iter().cloned()), &element, types[0])? {
+                        distinct.push(element);
+                    }
+                }
+                Value::Int(distinct.len() as i64)
+            }
+            (Op::Card, [Value::Symbolic(Symbolic(set))]) if matches!(set.as_op(), Some((Op::Range, _))) => {
+                self.ask(Query::Value, &set.card(), None)?
+            }
+            (Op::Card | Op::Closure | Op::Choose, [set]) => return Err(self.cannot_list(set, types[0])),
+            (Op::Iterate, [Value::Int(times @ -64..=64), relation]) => {
+                let (ty, relation) = (term.ty(), relation.to_term(self.spec(), term.ty()));
+                let step = if *times < 0 { Term::op(Op::Inverse, [relation], ty.clone()) } else { relation };
+                let steps = (0..times.abs())
+                    .map(|_| step.clone())
+                    .reduce(|a, b| Term::op(Op::Compose, [a, b], ty.clone()));
+                let identity = || Term::op(Op::Id, [Term::carrier(side_types(ty).0.clone())], ty.clone());
+                self.ask(Query::Value, &steps.unwrap_or_else(identity), None)?
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    pub(super) fn cannot_list(&mut self, set: &Value, ty: &Type) -> Halt {
+        let set = set.to_term(self.spec(), ty);
+        let reason = match (set.as_op(), element_type(ty)) {
+            (Some((Op::Carrier, _)), Type::Given(name)) => {
+                format!("the given set {name} is not known as a whole")
+            }
+            _ => format!("cannot list {}", set.display(self.spec())),
+        };
+        self.unknown(reason)
+    }
+}

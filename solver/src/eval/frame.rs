@@ -1,0 +1,185 @@
+//! One thread's state: the values of variables, remembered results, and what is left of the limits.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use zoracle_grammar::core::{Spec, Term, Var};
+
+use crate::{Theory, Value};
+
+/// The most elements tried and functions called in answering one question.
+const MAX_STEPS: u32 = 5_000_000;
+/// The most values guessed in answering one question.
+const MAX_GUESSES: u32 = 5_000;
+/// The most elements listed of a range, a product, a power set or a set of functions.
+pub(super) const MAX_LISTED: usize = 1 << 17;
+
+/// One thread's values for the variables of a [`Program`](super::Program).
+pub struct Frame {
+    pub(super) signature: Arc<Signature>,
+    /// The program's variables, then bound variables and the results of subterms.
+    slots: Vec<Slot>,
+    clock: u64,
+    /// When a global last changed. Any result may depend on those, through a definition or a type.
+    epoch: u64,
+    pub(super) work: Box<Work>,
+}
+
+/// What a program is compiled against.
+pub(super) struct Signature {
+    pub theory: Theory,
+    pub vars: Vec<Var>,
+}
+
+#[derive(Clone, Default)]
+struct Slot {
+    value: Option<Value>,
+    written: u64,
+}
+
+/// What the frames that answer one question share. It passes from caller to callee and back.
+#[derive(Default)]
+pub(super) struct Work {
+    steps: u32,
+    guesses: u32,
+    pub depth: u32,
+    pub reason: String,
+    pub routines: FxHashMap<(Query, Term), Routine>,
+    pub answers: FxHashMap<(Term, Value), Option<Value>>,
+}
+
+/// A question about a term that is met only at run time.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Query {
+    Value,
+    Contains,
+    Apply,
+    Image,
+    Sample,
+}
+
+/// The code for a query, and idle frames to run it on.
+pub(super) struct Routine {
+    pub code: Arc<Code<Value>>,
+    pub signature: Arc<Signature>,
+    pub idle: Vec<Frame>,
+}
+
+pub(super) type Code<T> = dyn Fn(&mut Frame) -> Eval<T> + Send + Sync;
+pub(super) type Eval<T> = Result<T, Halt>;
+
+/// A [`Stop`](super::Stop) whose reason is kept in the frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Halt {
+    Undefined,
+    Unknown,
+}
+
+impl Frame {
+    pub(super) fn new(signature: Arc<Signature>) -> Frame {
+        let slots = vec![Slot::default(); signature.vars.len()];
+        Frame { signature, slots, clock: 0, epoch: 0, work: Box::default() }
+    }
+
+    #[inline]
+    pub fn get(&self, slot: usize) -> Option<&Value> {
+        self.slots.get(slot)?.value.as_ref()
+    }
+
+    #[inline]
+    pub fn set(&mut self, slot: usize, value: Value) {
+        self.assign(slot, Some(value));
+    }
+
+    #[inline]
+    pub fn unset(&mut self, slot: usize) {
+        self.assign(slot, None);
+    }
+
+    /// Sets or unsets a variable.
+    #[inline]
+    pub fn assign(&mut self, slot: usize, value: Option<Value>) {
+        if self.signature.vars.get(slot).is_some_and(Var::is_global) {
+            if self.slots[slot].value == value {
+                return;
+            }
+            self.epoch = self.clock;
+            self.work.answers.clear();
+        }
+        self.store(slot, value);
+    }
+
+    #[inline]
+    pub(super) fn store(&mut self, slot: usize, value: Option<Value>) {
+        if slot >= self.slots.len() {
+            self.slots.resize(slot + 1, Slot::default());
+        }
+        self.clock += 1;
+        self.slots[slot] = Slot { value, written: self.clock };
+    }
+
+    /// Whether `slot` was written since any of `inputs` was.
+    #[inline]
+    pub(super) fn is_fresh(&self, slot: usize, inputs: &[usize]) -> bool {
+        let written = |slot: usize| self.slots.get(slot).map_or(0, |slot| slot.written);
+        let time = written(slot);
+        time > self.epoch && inputs.iter().all(|&input| written(input) < time)
+    }
+
+    pub(super) fn spec(&self) -> &Spec {
+        self.signature.theory.spec()
+    }
+
+    /// Starts a new question, with the limits renewed.
+    #[inline]
+    pub(super) fn begin(&mut self) {
+        (self.work.steps, self.work.guesses) = (0, 0);
+        if !self.work.answers.is_empty() {
+            self.work.answers = FxHashMap::default();
+        }
+    }
+
+    /// Runs `body`, which may ask questions of its own, without renewing the limits of this one.
+    pub(super) fn aside<T>(&mut self, body: impl FnOnce(&mut Frame) -> T) -> T {
+        let used = (self.work.steps, self.work.guesses);
+        let result = body(self);
+        (self.work.steps, self.work.guesses) = used;
+        result
+    }
+
+    #[inline]
+    pub(super) fn step(&mut self) -> Eval<()> {
+        if self.is_exhausted() {
+            return Err(self.unknown(format!("the evaluator stopped after {MAX_STEPS} steps")));
+        }
+        self.work.steps += 1;
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn is_exhausted(&self) -> bool {
+        self.work.steps >= MAX_STEPS
+    }
+
+    pub(super) fn exhaust(&mut self) {
+        self.work.steps = MAX_STEPS;
+    }
+
+    /// Whether one more guess is allowed.
+    pub(super) fn may_guess(&mut self) -> bool {
+        self.work.guesses = self.work.guesses.saturating_add(1);
+        self.work.guesses <= MAX_GUESSES
+    }
+
+    #[cold]
+    pub(super) fn unknown(&mut self, reason: String) -> Halt {
+        self.work.reason = reason;
+        Halt::Unknown
+    }
+}
+
+/// Runs `body`, on a new stretch of stack if this one is nearly full.
+#[inline]
+pub(super) fn with_stack<T>(body: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 8 << 20, body)
+}

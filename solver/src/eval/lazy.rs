@@ -1,0 +1,113 @@
+//! Sets that are better not listed, and how to reason about them one element at a time.
+
+use zoracle_grammar::core::{Binder, Kind, Op, Term, Type};
+use zoracle_grammar::toolkit;
+
+/// Whether the form of a set says that it may be huge or infinite.
+pub(super) fn is_lazy(set: &Term) -> bool {
+    use Op::*;
+    let Some((op, args)) = set.as_op() else { return matches!(set.kind(), Kind::Bind(Binder::Set, _)) };
+    match op {
+        Carrier | Nat | Nat1 | Range | Power | Power1 | Finset | Finset1 | Cross | Arrow(_) => true,
+        Seqs | Seqs1 | InjectiveSeqs | Bags | ReflexiveClosure => true,
+        Union | Override | Compose | Dom | Ran | Id | Inverse | If => args.iter().any(is_lazy),
+        Intersect => args.iter().all(is_lazy),
+        Minus | RanRestrict | RanSubtract | Image => is_lazy(&args[0]),
+        DomRestrict | DomSubtract => is_lazy(&args[1]),
+        BigUnion => is_lazy(&args[0]) || args[0].children().any(is_lazy),
+        _ => false,
+    }
+}
+
+/// A predicate on simpler sets that says `element ∈ set`, given that both are defined.
+pub(super) fn pointwise(element: &Term, set: &Term) -> Option<Term> {
+    let within = |set: &Term| element.member_of(set);
+    let at_most = |low: &Term, high: &Term| Term::pred(Op::LessEq, [low.clone(), high.clone()]);
+    if let Kind::Bind(Binder::Set, scope) = set.kind() {
+        let scope = scope.avoiding(|var| element.mentions(var));
+        return Some(Term::bind(Binder::Exists, scope.vars, scope.guard, scope.body.equals(element)).holds());
+    }
+    Some(match set.as_op()? {
+        (Op::Nat, _) => at_most(&Term::int(0), element),
+        (Op::Nat1, _) => at_most(&Term::int(1), element),
+        (Op::Range, [low, high]) => Term::and([at_most(low, element), at_most(element, high)]),
+        (Op::Union, sets) => Term::or(sets.iter().map(within)),
+        (Op::Intersect, sets) => Term::and(sets.iter().map(within)),
+        (Op::Minus, [kept, removed]) => Term::and([within(kept), within(removed).negated()]),
+        (Op::If, [condition, yes, no]) => Term::pred(Op::If, [condition.clone(), within(yes), within(no)]),
+        (Op::Cross, sets) => {
+            Term::and(sets.iter().enumerate().map(|(at, set)| part(element, at).member_of(set)))
+        }
+        (Op::BigUnion, [sets]) if matches!(sets.as_op(), Some((Op::Set, _))) => {
+            Term::or(sets.children().map(within))
+        }
+        _ => within(&toolkit::unfold(set)?),
+    })
+}
+
+/// True exactly where `term` has a value. Unlike [`Term::defined`], it lists no lazy set.
+pub(super) fn has_value(term: &Term) -> Term {
+    match term.as_op() {
+        Some((Op::If, [condition, yes, no])) if !term.is_total() && is_lazy(term) => {
+            Term::pred(Op::If, [condition.clone(), has_value(yes), has_value(no)]).holds()
+        }
+        Some((op, args)) if !term.is_total() && op.is_strict() && !op.is_partial(args.len()) => {
+            Term::and(args.iter().filter(|arg| !arg.is_total()).map(has_value))
+        }
+        _ => term.defined(),
+    }
+}
+
+/// A part of a tuple or a binding, which must be defined.
+pub(super) fn part(whole: &Term, at: usize) -> Term {
+    match whole.as_op() {
+        Some((Op::Tuple, parts)) => parts[at].clone(),
+        _ => whole.part(at),
+    }
+}
+
+/// The type of the elements of a set.
+pub(super) fn element_type(set: &Type) -> &Type {
+    set.element().expect("the term is a set")
+}
+
+/// The types on the two sides of a relation.
+pub(super) fn side_types(relation: &Type) -> (&Type, &Type) {
+    relation.sides().expect("the term is a relation")
+}
+
+/// Whether a closed set is infinite by its form. Where this says no, it may be infinite all the same.
+pub(super) fn is_infinite(set: &Term) -> bool {
+    use Op::*;
+    let is_display = |set: &Term| matches!(set.as_op(), Some((Set | Seq | Range, _)));
+    let is_inhabited = |set: &Term| match set.as_op() {
+        Some((Carrier | Power | Finset | Seqs, _)) => true,
+        Some((Set | Seq, elements)) => !elements.is_empty(),
+        _ => is_infinite(set),
+    };
+    if let Kind::Bind(Binder::Set, scope) = set.kind() {
+        let keeps = |var: &Term| {
+            scope.body == *var || matches!(scope.body.as_op(), Some((Tuple, parts)) if parts.contains(var))
+        };
+        return match (&scope.vars[..], scope.guard.as_op()) {
+            ([var], Some((In, [member, from]))) => {
+                member.as_var() == Some(var) && keeps(member) && scope.body.is_total() && is_infinite(from)
+            }
+            _ => false,
+        };
+    }
+    match set.as_op() {
+        Some((Nat | Nat1, _)) => true,
+        Some((Carrier, _)) => is_infinite_type(element_type(set.ty())),
+        Some((Power | Power1 | Finset | Finset1 | InjectiveSeqs | Id | Inverse, [of])) => is_infinite(of),
+        Some((Seqs | Seqs1 | Bags, [of])) => is_inhabited(of),
+        Some((Union, sets)) => sets.iter().any(is_infinite),
+        Some((Cross, sets)) => sets.iter().any(is_infinite) && sets.iter().all(is_inhabited),
+        Some((Minus, [kept, removed])) => is_infinite(kept) && is_display(removed),
+        _ => false,
+    }
+}
+
+fn is_infinite_type(ty: &Type) -> bool {
+    *ty == Type::Int || ty.element().into_iter().chain(ty.parts()).any(is_infinite_type)
+}

@@ -1,0 +1,159 @@
+//! Expressions that search a lazy set: its value as a whole, its only element, a few of its elements.
+
+use std::ops::ControlFlow;
+
+use zoracle_grammar::core::{Binder, Kind, Op, Scope, Substitution, Term, Var};
+
+use super::code::{Operand, defined};
+use super::compiler::Compiler;
+use super::frame::{Eval, Frame, Halt, Query};
+use super::lazy::{element_type, has_value, is_infinite, is_lazy};
+use super::plan::Steps;
+use crate::value::{Set, Symbolic, Value};
+
+/// A search for the elements of a set, which may meet each more than once.
+struct Elements {
+    steps: Steps,
+    element: Operand,
+}
+
+impl Compiler {
+    /// The value of the set `term`, which equals the lazy set `form`: listed, or else by its term.
+    pub fn listing(&mut self, term: &Term, form: &Term) -> Operand {
+        let (is_defined, set, form) = (self.test(&has_value(form), true), term.clone(), form.clone());
+        let is_endless = is_infinite(&form);
+        let elements = self.defer(move |compiler| compiler.elements(&form));
+        let free: Vec<(Var, Operand)> =
+            term.free_vars().iter().map(|var| (var.clone(), self.operand(&Term::var(var)))).collect();
+        self.computed(term, move |frame| {
+            if !is_defined(frame)? {
+                return Err(Halt::Undefined);
+            }
+            let mut found = Vec::new();
+            let collect = |_: &mut Frame, element| {
+                found.push(element);
+                ControlFlow::Continue(())
+            };
+            if !is_endless && elements.get().each(frame, false, collect).is_ok() {
+                return Ok(Value::set(found));
+            }
+            if frame.is_exhausted() { Err(Halt::Unknown) } else { unlisted(frame, &set, &free) }
+        })
+    }
+
+    /// `The` or `Choose` of a lazy set.
+    pub fn selection(&mut self, term: &Term, op: Op, set: &Term) -> Operand {
+        let (elements, ty) = (self.elements(set), term.ty().clone());
+        self.computed(term, move |frame| {
+            let (mut first, mut is_unique) = (None, Ok(true));
+            let searched = elements.each(frame, true, |frame, element| {
+                match &first {
+                    None => first = Some(element),
+                    Some(first) => is_unique = frame.equal(first, &element, &ty),
+                }
+                if op == Op::The && is_unique == Ok(true) {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
+            });
+            if is_unique? { searched.and(first.ok_or(Halt::Undefined)) } else { Err(Halt::Undefined) }
+        })
+    }
+
+    /// A few of the elements of a lazy set.
+    pub fn sample(&mut self, set: &Term) -> Operand {
+        let elements = self.elements(set);
+        self.computed(set, move |frame| {
+            let mut found = Vec::new();
+            let _partial = elements.each(frame, true, |_, element| {
+                found.push(element);
+                if found.len() < 4 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            });
+            Ok(Value::set(found))
+        })
+    }
+
+    fn elements(&mut self, set: &Term) -> Elements {
+        let Scope { vars, guard, body } = match set.kind() {
+            Kind::Bind(Binder::Set, scope) => self.declare(scope),
+            _ => {
+                let var = self.fresh("element", element_type(set.ty()));
+                Scope { guard: Term::var(&var).member_of(set), body: Term::var(&var), vars: vec![var] }
+            }
+        };
+        let wanted = vars.iter().filter(|var| body.mentions(var)).cloned().collect();
+        Elements { steps: self.plan(guard, vars, wanted), element: self.operand(&body) }
+    }
+}
+
+impl Elements {
+    /// Succeeds if `visit` stopped the search or saw every element.
+    fn each(
+        &self,
+        frame: &mut Frame,
+        guess: bool,
+        mut visit: impl FnMut(&mut Frame, Value) -> ControlFlow<()>,
+    ) -> Eval<()> {
+        let mut unknown = Ok(());
+        let stopped =
+            self.steps.search(frame, guess, &mut |frame| match defined(self.element.value(frame)) {
+                Ok(Some(element)) => visit(frame, element),
+                Ok(None) => ControlFlow::Continue(()),
+                Err(halt) => {
+                    unknown = Err(halt);
+                    ControlFlow::Break(())
+                }
+            });
+        stopped.and(unknown)
+    }
+}
+
+/// The set with the present values of its variables written into its term.
+fn unlisted(frame: &mut Frame, set: &Term, free: &[(Var, Operand)]) -> Eval<Value> {
+    let mut values = Substitution::default();
+    for (var, operand) in free {
+        match operand.value(frame) {
+            Ok(value) if !var.is_global() || !value.is_plain() => {
+                values.insert(var.clone(), value.to_term(frame.spec(), &var.ty));
+            }
+            Err(halt) if !var.is_global() => return Err(halt),
+            _ => {}
+        }
+    }
+    let closed = set.substitute(&values);
+    if let Some((domain, value)) = as_constant_function(&closed)
+        && let Ok(value) = frame.ask(Query::Value, value, None)
+    {
+        return Ok(Value::total(domain.clone(), Set::default(), value));
+    }
+    let lazy = if is_lazy(&closed) {
+        Some(closed)
+    } else {
+        zoracle_grammar::toolkit::unfold(&closed).filter(is_lazy)
+    };
+    lazy.map(|term| Value::Symbolic(Symbolic(term))).ok_or(Halt::Unknown)
+}
+
+/// The domain and the value of `domain × {value}` or `λ x : domain • value`.
+fn as_constant_function(set: &Term) -> Option<(&Term, &Term)> {
+    match set.kind() {
+        Kind::Op(Op::Cross, sides) => match (&sides[..], sides[1].as_op()?) {
+            ([domain, _], (Op::Set, [value])) => Some((domain, value)),
+            _ => None,
+        },
+        Kind::Bind(Binder::Set, Scope { vars, guard, body }) => {
+            match (&vars[..], guard.as_op()?, body.as_op()?) {
+                ([var], (Op::In, [member, domain]), (Op::Tuple, [key, value])) => {
+                    let is_constant = member == key
+                        && key.as_var() == Some(var)
+                        && !domain.mentions(var)
+                        && !value.mentions(var);
+                    (is_constant && domain.is_total()).then_some((domain, value))
+                }
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}

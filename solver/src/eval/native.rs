@@ -1,0 +1,190 @@
+//! The toolkit on values that are listed in full.
+
+use std::collections::BTreeMap;
+
+use dashu_int::ops::{DivRem, UnsignedAbs};
+use itertools::Itertools;
+use zoracle_grammar::core::{IBig, Op};
+
+use super::frame::{Eval, Halt, MAX_LISTED};
+use crate::value::{Entry, Set, Value};
+
+/// `op args`, or `None` if that takes the operator's definition in Z.
+pub(super) fn operate(op: Op, args: &[&Value]) -> Eval<Option<Value>> {
+    if !args
+        .iter()
+        .all(|arg| arg.is_plain() || (compares_keys_only(op) && arg.as_set().is_some_and(is_table)))
+    {
+        return Ok(None);
+    }
+    Ok(match (op, args) {
+        (Op::Range, [Value::Int(low), Value::Int(high)]) => {
+            let is_short = i128::from(*high) - i128::from(*low) < MAX_LISTED as i128;
+            is_short.then(|| Value::set((*low..=*high).map(Value::Int)))
+        }
+        (Op::Cross, sets) => product(sets),
+        (Op::Bag, elements) => Some(items(elements.iter().copied())),
+        (Op::Iterate, [times, Value::Set(relation)]) => iterate(times, relation).map(Value::Set),
+        (_, [Value::Set(set)]) => unary(op, set)?,
+        (_, [Value::Set(left), Value::Set(right)]) => binary(op, left, right)?,
+        _ => None,
+    })
+}
+
+fn compares_keys_only(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Dom | Ran | DomRestrict | DomSubtract | Override | Card | Cat | Head | Last | Tail | Front)
+}
+
+/// Whether a set is a function that can be looked up in, whatever its values are.
+pub(super) fn is_table(set: &Set) -> bool {
+    set.is_function() && set.entries().all(|entry| entry.key.is_plain())
+}
+
+fn unary(op: Op, set: &Set) -> Eval<Option<Value>> {
+    let nonempty =
+        || sequence(set).and_then(|elements| set.last().map(|last| (elements, last)).ok_or(Halt::Undefined));
+    Ok(Some(match op {
+        Op::Card => Value::Int(set.len() as i64),
+        Op::Min | Op::Choose => set.first().ok_or(Halt::Undefined)?.to_value(),
+        Op::Max => set.last().ok_or(Halt::Undefined)?.to_value(),
+        Op::The => set.iter().exactly_one().map_err(|_| Halt::Undefined)?,
+        Op::Dom => set.domain().into(),
+        Op::Ran => set.range().into(),
+        Op::Inverse => set.inverse().into(),
+        Op::Id => Value::relation(set.iter().map(|element| (element.clone(), element))),
+        Op::Closure => closure(set).into(),
+        Op::BigUnion => Set::from_entries(members(set).flat_map(Set::entries).cloned()).into(),
+        Op::BigIntersect => {
+            return Ok(members(set).cloned().reduce(|a, b| a.intersection(&b)).map(Value::Set));
+        }
+        Op::Head => nonempty()?.0.next().ok_or(Halt::Undefined)?.clone(),
+        Op::Last => nonempty()?.1.pair().1.clone(),
+        Op::Tail => Value::sequence(nonempty()?.0.skip(1).cloned()),
+        Op::Front => set.with(nonempty()?.1, false).into(),
+        Op::Reverse => Value::sequence(sequence(set)?.collect_vec().into_iter().rev().cloned()),
+        Op::Squash if set.is_function() => Value::sequence(set.pairs().map(|(_, value)| value.clone())),
+        Op::Items => items(sequence(set)?),
+        Op::Flatten => {
+            let parts: Vec<_> = sequence(set)?.filter_map(Value::as_set).map(sequence).try_collect()?;
+            Value::sequence(parts.into_iter().flatten().cloned())
+        }
+        _ => return Ok(None),
+    }))
+}
+
+fn binary(op: Op, left: &Set, right: &Set) -> Eval<Option<Value>> {
+    Ok(Some(Value::Set(match op {
+        Op::Union => left.union(right),
+        Op::Intersect => left.intersection(right),
+        Op::Minus => left.difference(right),
+        Op::Override => left.overridden(right),
+        Op::DomRestrict => right.with_keys(left),
+        Op::DomSubtract => right.without_keys(left),
+        Op::RanRestrict => left.filter(|entry| right.contains(entry.pair().1)),
+        Op::RanSubtract => left.filter(|entry| !right.contains(entry.pair().1)),
+        Op::Image => left.with_keys(right).range(),
+        Op::Compose => compose(left, right),
+        Op::Cat if left.is_sequence() && right.is_sequence() => left.concatenated(right),
+        Op::Cat => return Err(Halt::Undefined),
+        Op::BagUnion | Op::BagMinus if is_bag(left) && is_bag(right) => combine_bags(op, left, right)?,
+        _ => return Ok(None),
+    })))
+}
+
+/// `+`, `−`, `*`, `div` or `mod`.
+#[inline]
+pub(super) fn arithmetic(op: Op, left: &Value, right: &Value) -> Eval<Value> {
+    let small = match (op, left, right) {
+        (Op::Add, Value::Int(a), Value::Int(b)) => a.checked_add(*b),
+        (Op::Sub, Value::Int(a), Value::Int(b)) => a.checked_sub(*b),
+        (Op::Mul, Value::Int(a), Value::Int(b)) => a.checked_mul(*b),
+        (Op::Div, Value::Int(a), Value::Int(b @ 1..)) => Some(a.div_euclid(*b)),
+        (Op::Mod, Value::Int(a), Value::Int(b @ 1..)) => Some(a.rem_euclid(*b)),
+        _ => None,
+    };
+    small.map_or_else(|| big_arithmetic(op, left, right), |n| Ok(Value::Int(n)))
+}
+
+#[cold]
+fn big_arithmetic(op: Op, left: &Value, right: &Value) -> Eval<Value> {
+    let (a, b) = left.to_integer().zip(right.to_integer()).ok_or(Halt::Undefined)?;
+    Ok(Value::from(match op {
+        Op::Add => a + b,
+        Op::Sub => a - b,
+        Op::Mul => a * b,
+        _ if b.is_zero() => return Err(Halt::Undefined),
+        _ => {
+            let (mut quotient, mut remainder) = a.div_rem(&b);
+            if !remainder.is_zero() && remainder.sign() != b.sign() {
+                (quotient, remainder) = (quotient - IBig::ONE, remainder + b);
+            }
+            if op == Op::Div { quotient } else { remainder }
+        }
+    }))
+}
+
+fn sequence(set: &Set) -> Eval<impl Iterator<Item = &Value>> {
+    set.as_sequence().ok_or(Halt::Undefined)
+}
+
+fn members(sets: &Set) -> impl Iterator<Item = &Set> {
+    sets.entries().filter_map(|entry| entry.key.as_set())
+}
+
+fn product(sets: &[&Value]) -> Option<Value> {
+    let sets: Vec<&Set> = sets.iter().map(|set| set.as_set()).collect::<Option<_>>()?;
+    let size = sets.iter().fold(1, |size: usize, set| size.saturating_mul(set.len()));
+    let tuples = sets.iter().map(|set| set.iter()).multi_cartesian_product().map(Value::tuple);
+    (size <= MAX_LISTED).then(|| Value::set(tuples))
+}
+
+fn compose(left: &Set, right: &Set) -> Set {
+    let mut entries = Vec::new();
+    for (from, via) in left.pairs() {
+        entries.extend(right.at_key(via).map(|to| Entry::maplet(from.clone(), to.pair().1.clone())));
+    }
+    Set::from_entries(entries)
+}
+
+fn closure(relation: &Set) -> Set {
+    let (mut found, mut new) = (relation.clone(), relation.clone());
+    while !new.is_empty() {
+        new = compose(&new, relation).difference(&found);
+        found = found.union(&new);
+    }
+    found
+}
+
+/// By repeated squaring. No iteration at all gives the identity on a whole type, which is not listed.
+fn iterate(times: &Value, relation: &Set) -> Option<Set> {
+    let mut square = if *times < Value::Int(0) { relation.inverse() } else { relation.clone() };
+    let (mut left, mut result) = (times.to_integer()?.unsigned_abs(), None);
+    while !left.is_zero() {
+        if &left % 2u8 == 1 {
+            result = Some(result.map_or_else(|| square.clone(), |result| compose(&result, &square)));
+        }
+        square = compose(&square, &square);
+        left >>= 1;
+    }
+    result
+}
+
+fn items<'a>(elements: impl Iterator<Item = &'a Value>) -> Value {
+    let mut counts = BTreeMap::new();
+    elements.for_each(|element| *counts.entry(element).or_insert(0) += 1);
+    Value::relation(counts.into_iter().map(|(element, count)| (element.clone(), Value::Int(count))))
+}
+
+fn is_bag(set: &Set) -> bool {
+    set.is_function() && set.pairs().all(|(_, count)| *count > Value::Int(0))
+}
+
+fn combine_bags(op: Op, left: &Set, right: &Set) -> Eval<Set> {
+    let (op, zero) = (if op == Op::BagUnion { Op::Add } else { Op::Sub }, Value::Int(0));
+    let count = |(key, count): (&Value, &Value)| {
+        Ok((key.clone(), arithmetic(op, left.apply(key).unwrap_or(&zero), count)?))
+    };
+    let changed = Set::from_pairs(right.pairs().map(count).collect::<Eval<Vec<_>>>()?);
+    Ok(left.without_keys(&right.domain()).union(&changed.filter(|entry| *entry.pair().1 > zero)))
+}

@@ -1,0 +1,348 @@
+//! The part of planning that takes a choice: which generator or case split comes next.
+
+use rustc_hash::FxHashSet;
+use zoracle_grammar::core::{Op, Spec, Term, Type, Var};
+
+use super::bounds::{Linear, bounds, inequalities};
+use super::goal::Form;
+use super::guess::Guesser;
+use super::planner::{Planner, replace};
+use super::source::{Source, Values};
+use super::steps::{Fork, Steps};
+use crate::eval::compiler::{Compiler, Deferred};
+use crate::eval::lazy::{element_type, has_value, is_infinite, is_lazy, pointwise};
+
+/// The most values of recursive free types that one search takes apart.
+const MAX_UNFOLDINGS: usize = 5;
+
+/// The kinds of choice, from the most promising to the least.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Cost {
+    Lookup,
+    FixingCases,
+    Members,
+    Parts,
+    Definition,
+    Constants,
+    Interval,
+    Constructors,
+    Subsets,
+    Cases,
+    Unfolding,
+    GivenSet,
+    Unbounded,
+    AnySet,
+}
+
+enum Choice {
+    /// The goal at this index gives way to each of these in turn.
+    Cases(usize, Vec<Term>),
+    /// The goal at this index says that a pattern is among these values.
+    Match(usize, Term, Values<Term>),
+    /// The goal at this index, that an element is in a lazy set, is said pointwise.
+    Unfold(usize, Term, Term),
+    Generate(Var, Values<Term>),
+    Parts(Var),
+    Branches(Var),
+}
+
+impl Planner {
+    pub fn choose(mut self, compiler: &mut Compiler) -> Fork {
+        let forms: Vec<Form> = self.waiting.iter().map(Form::of).collect();
+        let sums: Vec<Linear> =
+            forms.iter().flat_map(|form| inequalities(form, &|term| self.is_known(term))).collect();
+        let by_goal = forms.iter().enumerate().filter_map(|(at, form)| self.by_goal(at, form, &sums));
+        let by_type = self.unknown.iter().map(|var| by_type(var, &sums, compiler.spec()));
+        let width = |choice: &Choice| match choice {
+            Choice::Cases(at, _) => {
+                self.waiting[*at].free_vars().iter().filter(|var| self.unknown.contains(*var)).count()
+            }
+            _ => 0,
+        };
+        let best =
+            by_goal.chain(by_type).min_by_key(|(cost, choice)| (*cost, std::cmp::Reverse(width(choice))));
+        match best.expect("there is an unknown").1 {
+            Choice::Cases(at, cases) => {
+                self.waiting.remove(at);
+                self.branch(cases, compiler)
+            }
+            Choice::Unfold(at, element, set) => {
+                self.waiting.remove(at);
+                match pointwise(&element, &set) {
+                    Some(goal) => self.branch([Term::and([has_value(&set), goal])], compiler),
+                    None => Fork::Abandon("an operator has no definition".into()),
+                }
+            }
+            Choice::Match(at, pattern, values) => {
+                self.waiting.remove(at);
+                let var = self
+                    .as_unknown(&pattern)
+                    .cloned()
+                    .unwrap_or_else(|| self.fresh("an element", pattern.ty(), compiler));
+                self.waiting
+                    .extend((pattern.as_var() != Some(&var)).then(|| pattern.equals(&Term::var(&var))));
+                self.generate(&var, &values, compiler)
+            }
+            Choice::Generate(var, values) => self.generate(&var, &values, compiler),
+            Choice::Parts(var) => self.split(&var, compiler),
+            Choice::Branches(var) => self.constructors(&var, compiler),
+        }
+    }
+
+    fn by_goal(&self, at: usize, form: &Form, sums: &[Linear]) -> Option<(Cost, Choice)> {
+        match form {
+            Form::Any(cases) => {
+                let (known, open): (Vec<Term>, Vec<Term>) =
+                    cases.iter().cloned().partition(|case| self.is_known(case));
+                let cost =
+                    if open.iter().all(|case| self.fixes(case)) { Cost::FixingCases } else { Cost::Cases };
+                let (has_known, known) = (!known.is_empty(), Term::or(known));
+                let cases = if has_known {
+                    vec![known.clone(), Term::and([known.not_true(), Term::or(open)])]
+                } else {
+                    open
+                };
+                Some((cost, Choice::Cases(at, cases)))
+            }
+            Form::Atom(Op::In, args, true) => self.by_membership(at, &args[0], &args[1], sums),
+            Form::Atom(Op::SubsetEq | Op::Subset, args, true) if self.is_known(&args[1]) => {
+                let cost = if is_lazy(&args[1]) { Cost::Unfolding } else { Cost::Subsets };
+                Some((
+                    cost,
+                    Choice::Generate(self.as_unknown(&args[0])?.clone(), Values::Subsets(args[1].clone())),
+                ))
+            }
+            _ => None,
+        }
+    }
+
+    fn by_membership(
+        &self,
+        at: usize,
+        element: &Term,
+        set: &Term,
+        sums: &[Linear],
+    ) -> Option<(Cost, Choice)> {
+        use Op::*;
+        if !is_lazy(set) {
+            return match element.as_op() {
+                _ if let Some((Set, options)) = set.as_op().filter(|_| !self.is_known(set)) => {
+                    let case = |option| Term::and([has_value(set), element.equals(option)]);
+                    Some((Cost::Cases, Choice::Cases(at, options.iter().map(case).collect())))
+                }
+                _ if !self.is_known(set) || !self.is_pattern(element) => None,
+                Some((Tuple, [key, value])) if self.is_known(key) => Some((
+                    Cost::Lookup,
+                    Choice::Match(
+                        at,
+                        value.clone(),
+                        Values::Image(set.clone(), key.clone(), set.ty().clone()),
+                    ),
+                )),
+                _ => Some((Cost::Members, Choice::Match(at, element.clone(), Values::Members(set.clone())))),
+            };
+        }
+        let values = match set.as_op() {
+            Some((Carrier | Nat | Nat1 | Range, _)) => return None,
+            Some((Power | Power1 | Finset | Finset1, [of])) => Values::Subsets(of.clone()),
+            Some((Arrow(arrow), [from, to])) if arrow.is_function() => {
+                Values::Functions { from: from.clone(), to: to.clone(), is_total: arrow.is_total() }
+            }
+            Some((Arrow(_), sides)) => Values::Subsets(Term::op(Cross, sides.to_vec(), element.ty().clone())),
+            Some((Seqs | Seqs1 | InjectiveSeqs, [of])) => {
+                Values::Sequences(of.clone(), bounds(&element.card(), sums))
+            }
+            Some((Bags, [of])) => Values::Functions {
+                from: of.clone(),
+                to: Term::op(Nat1, [], Type::set(Type::Int)),
+                is_total: false,
+            },
+            _ => {
+                let cost = match element.as_op() {
+                    _ if !self.is_known(set) || !self.is_pattern(element) => Cost::Unfolding,
+                    Some((Tuple, [key, _])) if self.is_known(key) => Cost::Lookup,
+                    _ => Cost::Definition,
+                };
+                return Some((cost, Choice::Unfold(at, element.clone(), set.clone())));
+            }
+        };
+        let is_endless = match &values {
+            Values::Sequences(of, length) => length.upper.is_empty() || is_infinite(of),
+            _ => set.children().any(is_infinite),
+        };
+        let cost = if is_endless {
+            Cost::Unbounded
+        } else if set.children().any(is_lazy) {
+            Cost::Unfolding
+        } else {
+            Cost::Subsets
+        };
+        Some((
+            cost,
+            Choice::Generate(self.as_unknown(element).filter(|_| self.is_known(set))?.clone(), values),
+        ))
+    }
+
+    /// Whether knowing the term's value would give some unknown its own.
+    fn is_pattern(&self, term: &Term) -> bool {
+        match term.as_op() {
+            Some((
+                Op::Tuple | Op::Construct(_) | Op::Seq | Op::Set | Op::Cat | Op::Add | Op::Sub | Op::Neg,
+                args,
+            )) => args.iter().any(|arg| self.is_pattern(arg)),
+            _ => self.as_unknown(term).is_some(),
+        }
+    }
+
+    /// Whether a goal looks set to give some unknown a value, however it is made true.
+    fn fixes(&self, goal: &Term) -> bool {
+        match Form::of(goal) {
+            _ if self.is_known(goal) => false,
+            Form::All(goals) => goals.iter().any(|goal| self.fixes(goal)),
+            Form::Any(goals) => goals.iter().all(|goal| self.is_known(goal) || self.fixes(goal)),
+            Form::Exists(scope) => self.fixes(&scope.guard) || self.fixes(&scope.body),
+            Form::Atom(Op::Eq, sides, true) => sides.iter().any(|side| self.is_pattern(side)),
+            Form::Atom(Op::In, args, true) => {
+                let is_declaration = is_lazy(&args[1]) && goal.label().is_some();
+                self.is_pattern(&args[0]) && self.is_known(&args[1]) && !is_declaration
+            }
+            _ => false,
+        }
+    }
+
+    fn branch(self, cases: impl IntoIterator<Item = Term>, compiler: &Compiler) -> Fork {
+        Fork::Branch(cases.into_iter().map(|case| self.clone().defer(vec![case], compiler)).collect())
+    }
+
+    fn generate(mut self, var: &Var, values: &Values<Term>, compiler: &mut Compiler) -> Fork {
+        let (slot, before) = (compiler.slot(var).expect("an unknown has a slot"), self.clone());
+        let guesser = compiler.defer(move |compiler| before.guesser(compiler));
+        let values = values.map(|term| compiler.operand(term));
+        let woken = self.settle(var);
+        let source = Source { values, name: var.name.clone(), ty: var.ty.clone(), guesser };
+        Fork::Generate(slot, source, Box::new(self.defer(woken, compiler)))
+    }
+
+    fn guesser(&self, compiler: &mut Compiler) -> Guesser {
+        let (mut known, mut seen) = (Vec::new(), FxHashSet::default());
+        for goal in &self.waiting {
+            let mut stack = vec![goal];
+            while let Some(term) = stack.pop() {
+                let is_closed = self.is_known(term) && term.free_vars().iter().all(|var| goal.mentions(var));
+                match seen.insert(term) {
+                    true if is_closed && *term.ty() != Type::Bool && !is_lazy(term) => {
+                        known.push((compiler.operand(term), term.ty().clone()))
+                    }
+                    true => stack.extend(term.children()),
+                    false => {}
+                }
+            }
+        }
+        Guesser(known)
+    }
+
+    /// Puts a tuple of new unknowns in the place of `var`.
+    fn split(mut self, var: &Var, compiler: &mut Compiler) -> Fork {
+        let name = |at: usize| match &var.ty {
+            Type::Record(fields) => format!("{}.{}", var.name, fields[at].0),
+            _ => format!("{}.{}", var.name, at + 1),
+        };
+        let parts = var.ty.parts().into_iter().enumerate();
+        let parts: Vec<Term> =
+            parts.map(|(at, ty)| Term::var(&self.fresh(&name(at), ty, compiler))).collect();
+        let tuple = Term::op(Op::Tuple, parts, var.ty.clone());
+        Fork::Branch(vec![self.build(var, &tuple, Vec::new(), compiler)])
+    }
+
+    /// One case for each branch of the free type of `var`.
+    fn constructors(mut self, var: &Var, compiler: &mut Compiler) -> Fork {
+        let is_recursive = is_recursive(&var.ty, compiler.spec());
+        self.unfoldings += usize::from(is_recursive);
+        let made = |index, args: Option<Term>| Term::op(Op::Construct(index), args, var.ty.clone());
+        let (mut cases, mut later) = (Vec::new(), Vec::new());
+        for (branch, index) in compiler.spec().branches(&var.ty).to_vec().into_iter().zip(0..) {
+            let mut planner = self.clone();
+            match &branch.argument {
+                None => cases.push(planner.defer(vec![Term::var(var).equals(&made(index, None))], compiler)),
+                Some(_) if is_recursive && self.unfoldings > MAX_UNFOLDINGS => {
+                    let reason = format!("cannot try every value of the recursive type {}", var.ty);
+                    later.push(
+                        compiler
+                            .defer(move |_| Steps { line: Vec::new(), then: Fork::Abandon(reason.clone()) }),
+                    );
+                }
+                Some(set) => {
+                    let argument = Term::var(&planner.fresh(&var.name, element_type(set.ty()), compiler));
+                    later.push(planner.build(
+                        var,
+                        &made(index, Some(argument.clone())),
+                        vec![argument.member_of(set)],
+                        compiler,
+                    ));
+                }
+            }
+        }
+        cases.extend(later);
+        Fork::Branch(cases)
+    }
+
+    /// Solves for the new unknowns in `value`, which `goals` constrain, and then sets `var` to it.
+    fn build(
+        mut self,
+        var: &Var,
+        value: &Term,
+        mut goals: Vec<Term>,
+        compiler: &Compiler,
+    ) -> Deferred<Steps> {
+        goals.extend(self.settle(var).iter().map(|goal| replace(goal, var, value)));
+        if !self.wanted.remove(var) {
+            return self.defer(goals, compiler);
+        }
+        self.wanted.extend(value.free_vars().iter().cloned());
+        let (var, value) = (var.clone(), value.clone());
+        compiler.defer(move |compiler| {
+            let whole = Planner::new(vec![var.clone()], vec![var.clone()]);
+            let parts = vec![
+                self.clone().defer(goals.clone(), compiler),
+                whole.defer(vec![Term::var(&var).equals(&value)], compiler),
+            ];
+            Steps { line: Vec::new(), then: Fork::Product(parts) }
+        })
+    }
+}
+
+fn by_type(var: &Var, sums: &[Linear], spec: &Spec) -> (Cost, Choice) {
+    let generate = |values| Choice::Generate(var.clone(), values);
+    let listed = |values: Vec<Term>| generate(Values::Members(Term::set(values, var.ty.clone())));
+    match &var.ty {
+        Type::Bool => (Cost::Constants, listed(vec![Term::bool(false), Term::bool(true)])),
+        Type::Int => {
+            let bounds = bounds(&Term::var(var), sums);
+            let cost = if bounds.lower.is_empty() || bounds.upper.is_empty() {
+                Cost::Unbounded
+            } else {
+                Cost::Interval
+            };
+            (cost, generate(Values::Integers(bounds)))
+        }
+        Type::Given(_) => (Cost::GivenSet, generate(Values::Members(Term::carrier(var.ty.clone())))),
+        Type::Free(_) if spec.branches(&var.ty).iter().all(|branch| branch.argument.is_none()) => {
+            let constants = (0..spec.branches(&var.ty).len() as u32)
+                .map(|at| Term::op(Op::Construct(at), [], var.ty.clone()));
+            (Cost::Constants, listed(constants.collect()))
+        }
+        Type::Free(_) => (Cost::Constructors, Choice::Branches(var.clone())),
+        Type::Set(element) => (Cost::AnySet, generate(Values::Subsets(Term::carrier(Type::clone(element))))),
+        Type::Tuple(_) | Type::Record(_) => (Cost::Parts, Choice::Parts(var.clone())),
+    }
+}
+
+/// Whether a free type's values can hold others of the same type.
+fn is_recursive(free: &Type, spec: &Spec) -> bool {
+    let (mut seen, mut stack) = (FxHashSet::default(), vec![free]);
+    while let Some(ty) = stack.pop() {
+        let arguments = spec.branches(ty).iter().filter_map(|branch| Some(branch.argument.as_ref()?.ty()));
+        stack.extend(arguments.chain(ty.element()).chain(ty.parts()).filter(|inner| seen.insert(*inner)));
+    }
+    seen.contains(free)
+}

@@ -1,0 +1,98 @@
+//! The logical form of a goal, which is a predicate that must be made true.
+
+use zoracle_grammar::core::{Binder, Kind, Op, Scope, Term};
+
+use crate::eval::lazy::has_value;
+
+/// A goal with negation pushed one level in.
+pub(super) enum Form {
+    All(Vec<Term>),
+    Any(Vec<Term>),
+    /// Values of the variables must make the guard and the body true.
+    Exists(Scope),
+    /// A relation that must have this truth value. `≠` and `∉` are given as `=` and `∈`.
+    Atom(Op, Vec<Term>, bool),
+    Opaque,
+}
+
+/// What is asked of a predicate: to have a truth value or, if `or_undefined`, not the opposite one.
+#[derive(Clone, Copy)]
+struct Want {
+    value: bool,
+    or_undefined: bool,
+}
+
+impl Want {
+    fn opposite(self) -> Want {
+        Want { value: !self.value, ..self }
+    }
+
+    fn goal(self, term: &Term) -> Term {
+        match (self.value, self.or_undefined) {
+            (true, false) => term.clone(),
+            (false, false) => term.negated(),
+            (true, true) => term.negated().not_true(),
+            (false, true) => term.not_true(),
+        }
+    }
+}
+
+impl Form {
+    pub fn of(goal: &Term) -> Form {
+        form(goal, Want { value: true, or_undefined: false })
+    }
+}
+
+fn form(term: &Term, mut want: Want) -> Form {
+    want.or_undefined &= !term.is_total();
+    let junction = |is_all: bool, goals| if is_all { Form::All(goals) } else { Form::Any(goals) };
+    let (op, args) = match term.kind() {
+        Kind::Op(op, args) => (*op, args.as_slice()),
+        Kind::Bind(binder, scope) if (*binder == Binder::Exists) == want.value => {
+            let guard = Want { value: true, ..want }.goal(&scope.guard);
+            return Form::Exists(Scope { vars: scope.vars.clone(), guard, body: want.goal(&scope.body) });
+        }
+        _ => return Form::Opaque,
+    };
+    match (op, args) {
+        (Op::Not, [arg]) => form(arg, want.opposite()),
+        (Op::Holds, [arg]) => form(arg, Want { value: want.value, or_undefined: !want.value }),
+        (Op::And | Op::Or, _) => {
+            junction((op == Op::And) == want.value, args.iter().map(|arg| want.goal(arg)).collect())
+        }
+        (Op::Implies, [a, b]) => junction(!want.value, vec![want.opposite().goal(a), want.goal(b)]),
+        (Op::Iff, [a, b]) => cases(a, want.goal(b), want.opposite().goal(b), want),
+        (Op::If, [condition, yes, no]) => cases(condition, want.goal(yes), want.goal(no), want),
+        _ if want.or_undefined && !op.is_partial(args.len()) => {
+            let lacking = args.iter().filter(|arg| !arg.is_total());
+            let is_undefined = |arg: &Term| Term::pred(Op::Not, [has_value(arg)]);
+            Form::Any(
+                lacking.map(is_undefined).chain([Want { or_undefined: false, ..want }.goal(term)]).collect(),
+            )
+        }
+        _ if want.or_undefined => Form::Opaque,
+        (Op::NotEq, _) => Form::Atom(Op::Eq, args.to_vec(), !want.value),
+        (Op::NotIn, _) => Form::Atom(Op::In, args.to_vec(), !want.value),
+        _ => Form::Atom(op, args.to_vec(), want.value),
+    }
+    .unless_circular(term, want)
+}
+
+impl Form {
+    /// "`t = t` is not true" says that `t` is undefined, and would be split into itself.
+    fn unless_circular(self, term: &Term, want: Want) -> Form {
+        if want.or_undefined && matches!(term.as_op(), Some((Op::Eq, [a, b])) if a == b) {
+            Form::Opaque
+        } else {
+            self
+        }
+    }
+}
+
+fn cases(condition: &Term, yes: Term, no: Term, want: Want) -> Form {
+    let mut cases = vec![Term::and([condition.clone(), yes]), Term::and([condition.negated(), no])];
+    if want.or_undefined && !condition.is_total() {
+        cases.push(Term::and([condition.not_true(), condition.negated().not_true()]));
+    }
+    Form::Any(cases)
+}

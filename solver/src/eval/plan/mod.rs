@@ -1,0 +1,35 @@
+//! The planner: orders a predicate into tests, assignments and generators that find its solutions.
+//!
+//! What follows a generator or a branch is planned only when a search first gets there.
+
+mod bounds;
+mod choice;
+mod goal;
+mod guess;
+mod pattern;
+mod planner;
+mod source;
+mod steps;
+
+use std::sync::Arc;
+
+use zoracle_grammar::core::{Term, Var};
+
+use super::code::Test;
+use super::compiler::Compiler;
+use planner::Planner;
+
+pub(super) use steps::Steps;
+
+impl Compiler {
+    /// A search for values of `unknown` that make `goal` true. Only those `wanted` are sure to be set.
+    pub(super) fn plan(&mut self, goal: Term, unknown: Vec<Var>, wanted: Vec<Var>) -> Steps {
+        Planner::new(unknown, wanted).plan(vec![goal], self)
+    }
+
+    /// The test that some values of `unknown` make `goal` true.
+    pub(super) fn satisfiable(&mut self, unknown: Vec<Var>, goal: Term) -> Test {
+        let steps = self.defer(move |compiler| compiler.plan(goal.clone(), unknown.clone(), Vec::new()));
+        Arc::new(move |frame| steps.get().has_solution(frame))
+    }
+}

@@ -1,0 +1,167 @@
+//! Compiling predicates. Kleene's three values come from two tests: is it true, and is it false?
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use zoracle_grammar::core::{Binder, Kind, Label, Op, Scope, Term};
+use zoracle_grammar::toolkit;
+
+use super::code::{Test, all, any, atom};
+use super::compiler::Compiler;
+use super::frame::with_stack;
+use super::lazy::{has_value, is_lazy};
+use crate::Value;
+
+impl Compiler {
+    /// The test that `term` has the truth value `want`.
+    pub fn test(&mut self, term: &Term, want: bool) -> Test {
+        let key = (term.clone(), want);
+        if let Some(test) = self.tests.get(&key) {
+            return test.clone();
+        }
+        let mut test = with_stack(|| self.new_test(term, want));
+        let is_costly = matches!(term.kind(), Kind::Bind(..) | Kind::Op(Op::Iff | Op::If, _));
+        if is_costly || matches!(term.label(), Some(Label::Schema { .. })) {
+            let operand = self.computed(term, move |frame| test(frame).map(Value::Bool));
+            test = Arc::new(move |frame| Ok(operand.value(frame)? == Value::Bool(true)));
+        }
+        self.tests.insert(key, test.clone());
+        test
+    }
+
+    fn new_test(&mut self, term: &Term, want: bool) -> Test {
+        if let Kind::Bind(binder, scope) = term.kind() {
+            return self.quantifier(*binder, scope, want);
+        }
+        match term.as_op() {
+            Some((op @ (Op::And | Op::Or), args)) => {
+                junction((op == Op::And) == want, args.iter().map(|arg| self.test(arg, want)).collect())
+            }
+            Some((Op::Implies, [a, b])) => junction(!want, vec![self.test(a, !want), self.test(b, want)]),
+            Some((Op::Not, [arg])) => self.test(arg, !want),
+            Some((Op::Holds, [arg])) if want => self.test(arg, true),
+            Some((Op::Holds, [arg])) => failing(self.test(arg, true)),
+            Some((Op::Iff, [a, b])) => self.conditional(a, (b, want), (b, !want)),
+            Some((Op::If, [condition, yes, no])) => self.conditional(condition, (yes, want), (no, want)),
+            Some((op @ (Op::Eq | Op::NotEq), [a, b])) => self.equality(a, b, (op == Op::Eq) == want),
+            Some((op @ (Op::In | Op::NotIn), [element, set])) => {
+                self.membership(element, set, (op == Op::In) == want)
+            }
+            Some((Op::Less, [a, b])) => self.comparison(a, b, want, Ordering::is_lt),
+            Some((Op::LessEq, [a, b])) => self.comparison(a, b, want, Ordering::is_le),
+            Some((Op::Greater, [a, b])) => self.comparison(a, b, want, Ordering::is_gt),
+            Some((Op::GreaterEq, [a, b])) => self.comparison(a, b, want, Ordering::is_ge),
+            Some((Op::SubsetEq, [part, whole])) => self.subset(part, whole, want),
+            Some((Op::Finite, [set])) => self.finiteness(set, want),
+            Some((Op::Is(branch), [arg])) => {
+                let arg = self.operand(arg);
+                atom(want, move |frame| {
+                    arg.run(frame)?;
+                    Ok(
+                        matches!(arg.get(frame), Value::Constant(made) | Value::Constructed(made, _) if *made == branch),
+                    )
+                })
+            }
+            _ => self.by_definition(term, want),
+        }
+    }
+
+    /// A relation of the toolkit, or else an expression whose value is a truth value.
+    fn by_definition(&mut self, term: &Term, want: bool) -> Test {
+        if let Some(definition) = toolkit::unfold(term) {
+            let strict = self.test(&Term::and(term.children().map(has_value)), true);
+            return junction(true, vec![strict, self.test(&definition, want)]);
+        }
+        let operand = self.operand(term);
+        atom(want, move |frame| Ok(operand.value(frame)? == Value::Bool(true)))
+    }
+
+    fn quantifier(&mut self, binder: Binder, scope: &Scope, want: bool) -> Test {
+        let is_exists = binder == Binder::Exists;
+        let body = if is_exists { scope.body.clone() } else { scope.body.negated() };
+        let example = Term::and([scope.guard.clone(), body]);
+        let seeks_example = is_exists == want;
+        let guard = if seeks_example { example } else { example.negated().not_true() };
+        let scope = self.declare(&Scope { vars: scope.vars.clone(), guard, body: Term::bool(true) });
+        let found = self.satisfiable(scope.vars, scope.guard);
+        if seeks_example { found } else { failing(found) }
+    }
+
+    fn conditional(&mut self, condition: &Term, yes: (&Term, bool), no: (&Term, bool)) -> Test {
+        let is_true = self.test(condition, true);
+        let is_false = (!condition.is_total()).then(|| self.defer_test(condition, false));
+        let (yes, no) = (self.defer_test(yes.0, yes.1), self.defer_test(no.0, no.1));
+        Arc::new(move |frame| {
+            if is_true(frame)? {
+                return yes.get()(frame);
+            }
+            Ok(is_false.as_ref().map_or(Ok(true), |test| test.get()(frame))? && no.get()(frame)?)
+        })
+    }
+
+    fn comparison(
+        &mut self,
+        a: &Term,
+        b: &Term,
+        want: bool,
+        holds: impl Fn(Ordering) -> bool + Send + Sync + 'static,
+    ) -> Test {
+        let (a, b) = (self.operand(a), self.operand(b));
+        atom(want, move |frame| a.both(&b, frame).map(|(a, b)| holds(a.cmp(b))))
+    }
+
+    fn equality(&mut self, a: &Term, b: &Term, want: bool) -> Test {
+        if let (Some((Op::Tuple, left)), Some((Op::Tuple, right))) = (a.as_op(), b.as_op())
+            && (want || (a.is_total() && b.is_total()))
+        {
+            return junction(want, left.iter().zip(right).map(|(a, b)| self.equality(a, b, want)).collect());
+        }
+        let (ty, a, b) = (a.ty().clone(), self.operand(a), self.operand(b));
+        atom(want, move |frame| match a.both(&b, frame)? {
+            (a, b) if a == b => Ok(true),
+            (a, b) if a.is_plain() && b.is_plain() => Ok(false),
+            (a, b) => {
+                let (a, b) = (a.clone(), b.clone());
+                frame.equal(&a, &b, &ty)
+            }
+        })
+    }
+
+    fn subset(&mut self, part: &Term, whole: &Term, want: bool) -> Test {
+        if is_lazy(whole) {
+            return self.membership(
+                part,
+                &Term::op(Op::Power, [whole.clone()], zoracle_grammar::core::Type::set(whole.ty().clone())),
+                want,
+            );
+        }
+        let (ty, part, whole) = (part.ty().clone(), self.operand(part), self.operand(whole));
+        atom(want, move |frame| {
+            let (part, whole) = (part.value(frame)?, whole.value(frame)?);
+            frame.is_subset(&part, &whole, &ty)
+        })
+    }
+
+    fn finiteness(&mut self, set: &Term, want: bool) -> Test {
+        let (ty, set) = (set.ty().clone(), self.operand(set));
+        atom(want, move |frame| match set.value(frame)? {
+            Value::Set(_) => Ok(true),
+            Value::Symbolic(set) if matches!(set.0.as_op(), Some((Op::Range, _))) => Ok(true),
+            set if set.is_infinite() => Ok(false),
+            set => Err(frame.cannot_list(&set, &ty)),
+        })
+    }
+}
+
+/// The test that all of `tests` pass, or else that one does.
+pub(super) fn junction(needs_all: bool, mut tests: Vec<Test>) -> Test {
+    match tests.len() {
+        1 => tests.remove(0),
+        _ if needs_all => Arc::new(move |frame| all(&tests, |test| test(frame))),
+        _ => Arc::new(move |frame| any(&tests, |test| test(frame))),
+    }
+}
+
+fn failing(test: Test) -> Test {
+    Arc::new(move |frame| Ok(!test(frame)?))
+}
