@@ -1,5 +1,6 @@
 //! The files of a spec, and places in them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 /// A range of bytes in the concatenation of all [`Sources`]. The default is nowhere.
@@ -10,6 +11,11 @@ pub struct Span {
 }
 
 impl Span {
+    /// The span of `range` in a text whose spans start at `base`.
+    pub fn at(base: u32, range: Range<usize>) -> Span {
+        Span { start: base + range.start as u32, end: base + range.end as u32 }
+    }
+
     pub fn is_nowhere(self) -> bool {
         self == Span::default()
     }
@@ -31,6 +37,14 @@ pub struct File {
     pub text: String,
     pub base: u32,
     line_starts: Vec<u32>,
+}
+
+impl File {
+    /// The bytes of a line, counted from 1, without its line break.
+    pub fn line(&self, number: usize) -> Range<usize> {
+        let end = self.line_starts.get(number).map_or(self.text.len(), |&next| next as usize - 1);
+        self.line_starts[number - 1] as usize..end
+    }
 }
 
 /// Where a span starts, counted from 1.
@@ -62,7 +76,7 @@ impl Sources {
     }
 
     pub fn file(&self, span: Span) -> Option<&File> {
-        let file = self.files.iter().rfind(|file| file.base <= span.start)?;
+        let file = self.files[..self.files.partition_point(|file| file.base <= span.start)].last()?;
         ((span.start - file.base) as usize <= file.text.len()).then_some(file)
     }
 
@@ -72,6 +86,11 @@ impl Sources {
         let line = file.line_starts.partition_point(|&start| start <= offset);
         let before = file.text.get(file.line_starts[line - 1] as usize..offset as usize)?;
         Some(Place { file: &file.name, line, column: before.chars().count() + 1 })
+    }
+
+    /// The place just after a span.
+    pub fn end_place(&self, span: Span) -> Option<Place<'_>> {
+        self.place(Span { start: span.end, end: span.end })
     }
 
     /// The text under a span, as its author wrote it.

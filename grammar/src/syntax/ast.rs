@@ -7,6 +7,9 @@ use ecow::EcoString;
 
 use crate::source::Span;
 
+/// The deepest that the terms of a line may nest. Whatever walks a tree may recurse about this far.
+pub const MAX_DEPTH: usize = 200;
+
 /// A name with its strokes (`'`, `?`, `!`, `₀` to `₉`), the same in every markup: `x'`, `x₁`, `ΔS`,
 /// `max_size`, `ℕ₁`, `dom`. An operator is named by its template, with single spaces: `_ ∪ _`,
 /// `ℙ _`, `- _`, `_ ∼`, `_ ⦇ _ ⦈`, `⟨ ,, ⟩`.
@@ -90,6 +93,7 @@ pub enum Declaration {
 pub struct Term {
     pub kind: Kind,
     pub span: Span,
+    depth: u16,
 }
 
 #[derive(Clone, Debug)]
@@ -192,4 +196,61 @@ pub enum Connective {
     Pipe,
     /// Schema projection, `⨡`.
     Project,
+}
+
+impl Term {
+    pub fn new(kind: Kind, span: Span) -> Term {
+        let mut deepest = 0;
+        kind.for_each_child(&mut |child| deepest = child.depth.max(deepest));
+        Term { kind, span, depth: deepest.saturating_add(1) }
+    }
+
+    /// The length of the longest path from this term to a leaf.
+    pub fn depth(&self) -> usize {
+        self.depth.into()
+    }
+
+    /// The number of terms in this one, itself included.
+    pub fn size(&self) -> usize {
+        let mut size = 1;
+        self.kind.for_each_child(&mut |child| size += child.size());
+        size
+    }
+}
+
+impl Kind {
+    /// Visits the terms directly within this one, in the order written.
+    pub fn for_each_child<'a>(&'a self, visit: &mut dyn FnMut(&'a Term)) {
+        use Kind::*;
+        match self {
+            Number(_) | Text(_) | Truth(_) | Error => {}
+            Name(_, terms) | Operator { operands: terms, .. } | Connect(_, terms) | List(terms) => {
+                terms.iter().for_each(visit)
+            }
+            Product(terms) | Tuple(terms) | Set(terms) | Sequence(terms) | Bag(terms) => {
+                terms.iter().for_each(visit)
+            }
+            Equal(a, b) | Member(a, b) | Apply(a, b) => [a, b].into_iter().for_each(|term| visit(term)),
+            If(a, b, c) => [a, b, c].into_iter().for_each(|term| visit(term)),
+            Select(term, _) | Project(term, _) | Decorate(term, _) | Rename(term, _) | Hide(term, _) => {
+                visit(term)
+            }
+            Theta(term) | Bracketed(term) | Not(term) | Pre(term) => visit(term),
+            Binding(fields) => fields.iter().for_each(|(_, value)| visit(value)),
+            Schema(text) => text.terms().for_each(visit),
+            Bind(_, text, body) => text.terms().chain(body.as_deref()).for_each(visit),
+        }
+    }
+}
+
+impl SchemaText {
+    /// The terms of the declarations, then the predicate.
+    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+        let declared = self.declarations.iter().map(|declaration| match declaration {
+            Declaration::Variables { set: term, .. }
+            | Declaration::Equal { value: term, .. }
+            | Declaration::Include(term) => term,
+        });
+        declared.chain(self.predicate.as_deref())
+    }
 }
