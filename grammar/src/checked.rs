@@ -1,5 +1,6 @@
 //! A spec that has been read and type-checked, but not yet lowered.
 
+use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -91,5 +92,29 @@ impl Checked {
             environment: Some(Arc::new(self.environment)),
             ..lowered
         }
+    }
+}
+
+/// As `kind name[formals] : type`.
+impl fmt::Display for Global {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.kind, self.name)?;
+        if !self.formals.is_empty() {
+            write!(f, "[{}]", self.formals.join(", "))?;
+        }
+        write!(f, " : {}", self.ty)
+    }
+}
+
+impl fmt::Display for GlobalKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            GlobalKind::GivenSet => "given",
+            GlobalKind::FreeType => "free",
+            GlobalKind::Branch => "branch",
+            GlobalKind::Constant => "constant",
+            GlobalKind::Abbreviation => "abbreviation",
+            GlobalKind::Schema => "schema",
+        })
     }
 }

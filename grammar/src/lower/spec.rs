@@ -3,7 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Lowering, Natives, Target, is_closed};
-use crate::core::{Branch, Component, Conjecture, FreeType, Label, Name, Op, Schema, Spec, Term, Type, Var};
+use crate::core::{
+    Branch, Component, Conjecture, FreeType, Kind, Label, Name, Op, Schema, Spec, Term, Type, Var,
+};
 use crate::source::Span;
 use crate::typing::typed::Id;
 use crate::typing::{BOOLEAN, Definition, Environment, Meaning, Statement};
@@ -134,22 +136,8 @@ impl Lowering<'_> {
 
 /// Each variable with its first declaration in a predicate, or else with its whole type.
 fn components(vars: &[Var], predicate: &Term) -> Vec<Component> {
-    let mut declarations = FxHashMap::<&Var, (&Term, Span)>::default();
-    let (mut stack, mut seen) = (vec![predicate], FxHashSet::default());
-    let wanted: FxHashSet<&Var> = vars.iter().collect();
-    while declarations.len() < vars.len()
-        && let Some(term) = stack.pop()
-    {
-        if let (Some(Label::Declaration), Some((Op::In, [member, set]))) = (term.label(), term.as_op()) {
-            if let Some(var) = member.as_var().filter(|var| wanted.contains(var) && is_closed(set)) {
-                declarations.entry(var).or_insert((set, term.span()));
-            }
-        } else if *term.ty() == Type::Bool && seen.insert(term.id()) {
-            let first = stack.len();
-            stack.extend(term.children());
-            stack[first..].reverse();
-        }
-    }
+    let mut declarations = FxHashMap::default();
+    find_declarations(predicate, &mut vars.iter().collect(), &mut FxHashSet::default(), &mut declarations);
     let component = |var: &Var| match declarations.get(var) {
         Some(&(set, span)) => Component { var: var.clone(), declared: set.clone(), span },
         None => {
@@ -157,4 +145,27 @@ fn components(vars: &[Var], predicate: &Term) -> Vec<Component> {
         }
     };
     vars.iter().map(component).collect()
+}
+
+/// Moves each variable that the predicate declares from `wanted` to `found`, with its set and place.
+fn find_declarations<'t>(
+    predicate: &'t Term,
+    wanted: &mut FxHashSet<&'t Var>,
+    seen: &mut FxHashSet<usize>,
+    found: &mut FxHashMap<&'t Var, (&'t Term, Span)>,
+) {
+    if wanted.is_empty() || *predicate.ty() != Type::Bool {
+        return;
+    }
+    if let (Some(Label::Declaration), Some((Op::In, [member, set]))) = (predicate.label(), predicate.as_op())
+    {
+        if let Some(var) = member.as_var().filter(|var| is_closed(set) && wanted.remove(var)) {
+            found.insert(var, (set, predicate.span()));
+        }
+    } else if seen.insert(predicate.id()) {
+        let bound = if let Kind::Bind(_, scope) = predicate.kind() { scope.vars.as_slice() } else { &[] };
+        let shadowed: Vec<&Var> = bound.iter().filter(|var| wanted.remove(var)).collect();
+        predicate.children().for_each(|child| find_declarations(child, wanted, seen, found));
+        wanted.extend(shadowed);
+    }
 }

@@ -74,7 +74,7 @@ impl Printer<'_> {
     ) -> String {
         let outer = self.names.len();
         let mut conjuncts = guard.conjuncts();
-        let mut text = self.declarations(vars, &mut conjuncts, body, may_declare);
+        let mut text = self.declarations(vars, &mut conjuncts, body, may_declare).join("; ");
         if !conjuncts.is_empty() || vars.is_empty() {
             text += &format!(" | {}", self.conjunction(&conjuncts).above(Level::Binder));
         }
@@ -89,20 +89,20 @@ impl Printer<'_> {
     fn existence(&mut self, vars: &[Var], body: &Term) -> String {
         let outer = self.names.len();
         let mut conjuncts = body.conjuncts();
-        let declarations = self.declarations(vars, &mut conjuncts, None, |_| true);
+        let declarations = self.declarations(vars, &mut conjuncts, None, |_| true).join("; ");
         let text = format!("{declarations} • {}", self.conjunction(&conjuncts).text);
         self.names.truncate(outer);
         text
     }
 
     /// Brings the variables into scope, and takes their declarations out of `conjuncts`.
-    fn declarations(
+    pub fn declarations(
         &mut self,
         vars: &[Var],
         conjuncts: &mut Vec<Term>,
         body: Option<&Term>,
         may_declare: impl Fn(&Term) -> bool,
-    ) -> String {
+    ) -> Vec<String> {
         let sets = vars.iter().map(|var| {
             let found =
                 conjuncts.iter().enumerate().find_map(|(index, conjunct)| match conjunct.as_op()? {
@@ -122,10 +122,10 @@ impl Printer<'_> {
             self.introduce(var, outer.iter().copied().chain(&vars[..index]));
         }
         let groups = vars.iter().zip(&sets).chunk_by(|(_, set)| *set);
-        let mut groups = groups
+        let groups = groups
             .into_iter()
             .map(|(set, group)| format!("{} : {set}", group.map(|(var, _)| self.name(var)).join(", ")));
-        groups.join("; ")
+        groups.collect()
     }
 }
 

@@ -1,14 +1,28 @@
 //! Unicode Z: core terms and types, and whole documents.
 
 mod binder;
+mod document;
 mod phrase;
 mod term;
 mod types;
+mod written;
 
 use std::fmt;
 
+use itertools::Itertools;
+
+pub use self::document::document;
 use self::term::Printer;
-use crate::core::{Spec, Term, Type};
+use crate::core::{Spec, Term, Type, Var};
+
+/// A schema box for a predicate over `vars`, with each conjunct once and on a line of its own.
+pub fn schema(spec: &Spec, name: &str, vars: &[Var], predicate: &Term) -> String {
+    let mut printer = Printer::new(spec, predicate);
+    let mut conjuncts = predicate.conjuncts().into_iter().unique().collect_vec();
+    let declarations = printer.declarations(vars, &mut conjuncts, None, |_| true);
+    let predicates = conjuncts.iter().map(|conjunct| printer.term(conjunct).text).collect_vec();
+    document::boxed(&format!("┌ {name}"), &declarations, &predicates)
+}
 
 impl Term {
     /// The term as Unicode Z that [`load_term`](crate::load_term) reads back. `spec` names the branches.

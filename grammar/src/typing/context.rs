@@ -216,19 +216,3 @@ pub fn explained(span: Span, message: impl Into<String>, label: impl Into<String
 pub fn spelling(name: &str) -> &str {
     name.trim_start_matches("_ ").trim_end_matches(" _")
 }
-
-pub trait Annotate {
-    fn label(self, span: Span, text: impl Into<String>) -> Diagnostic;
-    fn help(self, text: impl Into<String>) -> Diagnostic;
-}
-
-impl Annotate for Diagnostic {
-    fn label(mut self, span: Span, text: impl Into<String>) -> Diagnostic {
-        self.labels.push((span, text.into()));
-        self
-    }
-
-    fn help(self, text: impl Into<String>) -> Diagnostic {
-        Diagnostic { help: Some(text.into()), ..self }
-    }
-}

@@ -1,6 +1,6 @@
 //! The types of expressions.
 
-use super::context::{Annotate, Context, explained, spelling};
+use super::context::{Context, explained, spelling};
 use super::names::most_similar;
 use super::ty::Ty;
 use super::typed::{Expr, ExprKind};
@@ -43,7 +43,10 @@ impl Context<'_> {
             Kind::Sequence(elements) | Kind::List(elements) => self.display(Op::Seq, elements, span),
             Kind::Bag(elements) => self.display(Op::Bag, elements, span),
             Kind::Binding(fields) => self.binding(fields, span),
-            Kind::Select(binding, name) => self.selection(binding, name, span),
+            Kind::Select(binding, name) => {
+                let binding = self.expression(binding);
+                self.selection(binding, name, span)
+            }
             Kind::Project(tuple, position) => self.projection(tuple, *position, span),
             Kind::Theta(schema) => {
                 let (schema, strokes) = self.undecorated(schema);
@@ -88,8 +91,20 @@ impl Context<'_> {
 
     fn application(&mut self, function: &Term, argument: &Term, span: Span) -> Expr {
         let name = if let Kind::Name(name, _) = &function.kind { Some(name.text.as_str()) } else { None };
-        let (function, argument) = (self.expression(function), self.expression(argument));
-        self.apply(function, argument, name, span)
+        let function = self.expression(function);
+        let (inner, fields) = selections(argument);
+        let mut value = self.expression(inner);
+        // Z reads `f(x).y` as `f (x.y)`. Where `x` has no `y`, it can only mean `(f x).y`.
+        let has = |field: &Ident| matches!(value.ty.resolved(), Ty::Record(own) if own.iter().any(|it| it.0 == field.text));
+        let is_bracketed = matches!(inner.kind, Kind::Bracketed(_) | Kind::Tuple(_));
+        if is_bracketed && value.ty.is_determined() && fields.first().is_some_and(|(field, _)| !has(field)) {
+            value = self.apply(function, value, name, Span { end: inner.span.end, ..span });
+            return fields.iter().fold(value, |value, (field, _)| {
+                self.selection(value, field, Span { end: field.span.end, ..span })
+            });
+        }
+        value = fields.iter().fold(value, |value, (field, span)| self.selection(value, field, *span));
+        self.apply(function, value, name, span)
     }
 
     fn apply(&mut self, function: Expr, argument: Expr, name: Option<&str>, span: Span) -> Expr {
@@ -102,7 +117,8 @@ impl Context<'_> {
             let message = "only a function can be applied";
             let error = explained(function.span, message, format!("this has type `{}`", function.ty));
             let error = error.label(argument.span, "it is applied to this");
-            return self.fail(error.help("is an operator or a line break missing between them?"));
+            return self
+                .fail(error.help("is an operator missing between them, or a `\\\\` at the end of a line?"));
         }
         let fits = self.expect_argument(&argument, &parameter, name);
         Expr::op(Op::Apply, [function, argument], if fits { result } else { Ty::Error }, span)
@@ -176,8 +192,7 @@ impl Context<'_> {
         }
     }
 
-    fn selection(&mut self, binding: &Term, name: &Ident, span: Span) -> Expr {
-        let binding = self.expression(binding);
+    fn selection(&mut self, binding: Expr, name: &Ident, span: Span) -> Expr {
         match self.form(&binding.ty, binding.span) {
             Ty::Error => Expr::error(span),
             Ty::Record(fields) => match fields.iter().position(|(field, _)| *field == name.text) {
@@ -235,4 +250,12 @@ impl Context<'_> {
         let ty = if is_set { Ty::set(body.ty.clone()) } else { body.ty.clone() };
         Expr { kind: ExprKind::Bind(binder, Box::new(text), Box::new(body)), ty, span }
     }
+}
+
+/// `e.a.b` as `e`, and each selected name with the span that it ends.
+fn selections(term: &Term) -> (&Term, Vec<(&Ident, Span)>) {
+    let Kind::Select(binding, name) = &term.kind else { return (term, Vec::new()) };
+    let (inner, mut fields) = selections(binding);
+    fields.push((name, term.span));
+    (inner, fields)
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::context::{Annotate, explained, spelling};
+use super::context::{explained, spelling};
 use super::declaration::declared_names;
 use super::environment::{Environment, Meaning, Place};
 use super::ty::Ty;

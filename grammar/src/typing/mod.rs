@@ -17,7 +17,7 @@ pub mod typed;
 pub use environment::{BOOLEAN, Definition, Environment, Meaning, Statement};
 pub use ty::Ty;
 
-use self::context::{Annotate, Context, Findings, spelling};
+use self::context::{Context, Findings, spelling};
 use self::environment::Place;
 use self::paragraph::Checked;
 use self::typed::Expr;

@@ -1,12 +1,13 @@
 //! Resolving names: to variables, to globals, to decorated schemas and to the default Δ and Ξ.
 
-use super::context::{Annotate, Context, explained, spelling};
+use super::context::{Context, explained, spelling};
 use super::environment::Meaning;
 use super::ty::Ty;
 use super::typed::{Expr, ExprKind, Id, Schema, SchemaKind, Signature};
 use crate::core::Name;
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
+use crate::syntax;
 use crate::syntax::ast::{self, Ident, is_stroke};
 
 /// What a name means.
@@ -212,6 +213,12 @@ impl Context<'_> {
         }
         if let Some(before) = name.strip_suffix('\'').filter(|before| self.local(before).is_some()) {
             return Some(format!("only `{before}` is in scope: an operation includes its state with Δ or Ξ"));
+        }
+        let spaced = syntax::missing_space(&format!("\\{name}"));
+        if let Some(spaced) =
+            spaced.filter(|it| it.rsplit('~').next().is_some_and(|rest| self.is_declared(rest)))
+        {
+            return Some(format!("is a `~` missing, as in `{spaced}`?"));
         }
         let names = self.locals.iter().map(|(local, _)| local).chain(self.environment.names());
         let similar = most_similar(name, names.filter(|name| self.is_declared(name)));

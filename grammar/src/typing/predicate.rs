@@ -1,6 +1,6 @@
 //! The checking of predicates.
 
-use super::context::{Annotate, Context, explained, spelling};
+use super::context::{Context, explained, spelling};
 use super::environment::BOOLEAN;
 use super::ty::Ty;
 use super::typed::{Expr, ExprKind, Schema};

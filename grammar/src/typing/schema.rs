@@ -1,6 +1,6 @@
 //! The signatures of schema expressions.
 
-use super::context::{Annotate, Context, explained};
+use super::context::{Context, explained};
 use super::names::{Referent, most_similar};
 use super::predicate::logical;
 use super::ty::Ty;
