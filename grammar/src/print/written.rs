@@ -1,4 +1,4 @@
-//! Terms of the syntax tree as Unicode Z. The tree keeps its author's brackets, so none is added.
+//! Terms of the syntax tree as Unicode Z. The tree keeps its author's brackets, so no precedence is needed.
 
 use itertools::Itertools;
 
@@ -102,6 +102,7 @@ fn binding(binder: Binder, declared: &SchemaText, body: Option<&Term>) -> String
         Binder::Exists => format!("∃ {rest}"),
         Binder::ExistsOne => format!("∃₁ {rest}"),
         Binder::Lambda => format!("λ {rest}"),
+        Binder::Mu if body.is_none() => format!("(μ {rest})"),
         Binder::Mu => format!("μ {rest}"),
         Binder::Let => format!("let {rest}"),
         Binder::Comprehension => format!("{{{rest}}}"),

@@ -64,6 +64,8 @@ pub(crate) static TOOLKIT: LazyLock<Toolkit> = LazyLock::new(|| {
         natives.insert(id, Native { op, form });
         definitions.insert(op, id);
     }
+    // What the toolkit states of the primitives is no axiom of any spec.
+    environment.statements.clear();
     table::PRIVATE.iter().for_each(|name| environment.withdraw(name));
     Toolkit { environment, natives, definitions, no_spec: Spec::default() }
 });

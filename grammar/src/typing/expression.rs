@@ -49,7 +49,10 @@ impl Context<'_> {
             }
             Kind::Project(tuple, position) => self.projection(tuple, *position, span),
             Kind::Theta(schema) => {
+                // Only the names of the components matter, so the schema's parameters need not be known.
+                let implicit = self.findings.implicit.len();
                 let (schema, strokes) = self.undecorated(schema);
+                self.findings.implicit.truncate(implicit);
                 self.theta(&schema.signature, &strokes, span)
             }
             Kind::If(condition, then, otherwise) => self.conditional(condition, [then, otherwise], span),
@@ -73,7 +76,7 @@ impl Context<'_> {
     }
 
     /// A quoted string is a name if it is declared as one, and else an element of some given set.
-    fn string(&mut self, text: &Name, span: Span) -> Expr {
+    pub fn string(&mut self, text: &Name, span: Span) -> Expr {
         let quoted = Ident { text: ecow::eco_format!("\"{text}\""), span };
         if self.is_declared(&quoted.text) {
             return self.value_of(&quoted, &[], span);

@@ -20,6 +20,10 @@ pub enum Referent {
 impl Context<'_> {
     pub fn resolve(&mut self, name: &Ident, actuals: &[ast::Term], span: Span) -> Referent {
         let Some(word) = self.declared_word(&name.text) else {
+            // ISO's `(succ _)` is Spivey's `succ`.
+            if let Some(word) = name.text.strip_suffix(" _").filter(|word| self.is_declared(word)) {
+                return self.referent(word, actuals, span);
+            }
             return Referent::Value(self.undeclared(&name.text, name.span));
         };
         let strokes = &name.text[word.len()..];
@@ -86,7 +90,6 @@ impl Context<'_> {
     fn referent(&mut self, word: &str, actuals: &[ast::Term], span: Span) -> Referent {
         if let Some(ty) = self.local(word).cloned() {
             self.actuals(word, &[], actuals, span);
-            self.findings.tainted |= matches!(ty, Ty::Error);
             return Referent::Value(Expr { kind: ExprKind::Local(word.into()), ty, span });
         }
         match self.global(word) {
@@ -104,8 +107,14 @@ impl Context<'_> {
             }
             return Referent::Value(self.excused(span));
         }
-        self.findings.depth = self.findings.depth.max(self.nesting + definition.depth);
+        // A name for a string is in whichever given set each use needs.
+        if let Meaning::Abbreviation(body) = &definition.meaning
+            && let ExprKind::Text(text) = &body.kind
+        {
+            return Referent::Value(self.string(text, span));
+        }
         self.findings.tainted |= matches!(definition.ty, Ty::Error);
+        self.findings.depth = self.findings.depth.max(self.nesting + definition.depth);
         let (sets, types) = self.actuals(&definition.name, &definition.formals, actuals, span);
         let Meaning::Schema { body, .. } = &definition.meaning else {
             let ty = definition.ty.instance(&types);
@@ -237,7 +246,7 @@ impl Context<'_> {
 
 /// Asks whether the name nearest to a misspelt one was meant, if any is near enough.
 pub fn most_similar<'a>(name: &str, names: impl Iterator<Item = &'a Name>) -> Option<String> {
-    let (lower, limit) = (name.to_lowercase(), (name.chars().count() + 1) / 3);
+    let (lower, limit) = (name.to_lowercase(), name.chars().count() / 3);
     let scored = names.map(|other| (strsim::osa_distance(&lower, &other.to_lowercase()), other));
     let (_, nearest) = scored.filter(|(distance, _)| *distance <= limit).min()?;
     Some(format!("did you mean `{nearest}`?"))

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::context::Context;
 use super::environment::{Meaning, Statement};
 use super::ty::Ty;
-use super::typed::{Signature, Text};
+use super::typed::{ExprKind, Signature, Text};
 use crate::core::Name;
 use crate::source::Span;
 use crate::syntax::ast::{Declaration, DefinitionForm, FreeType, Ident, Paragraph, ParagraphKind, Term};
@@ -82,11 +84,15 @@ impl Context<'_> {
     fn definition(&mut self, name: &Ident, body: &Term, form: DefinitionForm) -> (Ident, Ty, Meaning) {
         if form == DefinitionForm::Equals && !self.is_schema(body) {
             let value = self.expression(body);
+            if let ExprKind::Text(_) = value.kind {
+                self.findings.strings.clear();
+                value.ty.unify(&Ty::Formal("string".into()));
+            }
             self.findings.implicit.push((name.text.clone(), name.span, value.ty.clone()));
             return (name.clone(), value.ty.clone(), Meaning::Abbreviation(Arc::new(value)));
         }
         let body = Arc::new(self.schema(body));
-        let uses = itertools::Itertools::unique(self.findings.uses.iter()).cloned().collect();
+        let uses = self.findings.uses.iter().unique().cloned().collect();
         (name.clone(), body.signature.set_type(), Meaning::Schema { body, uses })
     }
 

@@ -69,7 +69,10 @@ impl Ty {
                 let cyclic = ty.has(&|part| matches!(part, Ty::Unknown(inner) if Arc::ptr_eq(cell, inner)));
                 !cyclic && cell.set(ty.clone()).is_ok()
             }
-            (Ty::Error, _) | (_, Ty::Error) => true,
+            (Ty::Error, ty) | (ty, Ty::Error) => {
+                ty.spoil();
+                true
+            }
             (Ty::Basic(a), Ty::Basic(b)) => a == b,
             (Ty::Formal(a), Ty::Formal(b)) => a == b,
             (Ty::Set(a), Ty::Set(b)) => Arc::ptr_eq(a, b) || a.unify(b),
@@ -80,6 +83,11 @@ impl Ty {
             }
             _ => false,
         }
+    }
+
+    /// Makes each unknown an error, as what would have determined it is one.
+    fn spoil(&self) {
+        self.has(&|part| matches!(part, Ty::Unknown(cell) if cell.set(Ty::Error).is_err()));
     }
 
     pub fn is_determined(&self) -> bool {
