@@ -29,7 +29,14 @@ pub enum Notation {
 /// Why a text is not a value of the type.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct CellError(String);
+pub struct CellError(Box<str>);
+
+impl CellError {
+    #[cold]
+    fn new(cause: impl Into<Box<str>>) -> CellError {
+        CellError(cause.into())
+    }
+}
 
 /// Reads and writes the values of one type. What it writes, it reads back as the same value.
 ///
@@ -91,7 +98,8 @@ pub fn unquoted(text: &str) -> Cow<'_, str> {
 
 #[inline]
 fn string(text: &str) -> Option<Cow<'_, str>> {
-    let content = text.strip_prefix('"')?.strip_suffix('"')?;
+    let [b'"', .., b'"'] = text.as_bytes() else { return None };
+    let content = &text[1..text.len() - 1];
     if content.bytes().any(|byte| matches!(byte, b'\\' | b'"')) {
         return serde_json::from_str::<String>(text).ok().map(Cow::Owned);
     }

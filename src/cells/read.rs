@@ -31,8 +31,8 @@ pub fn cell(forms: &Forms, id: FormId, text: &str, depth: usize) -> Read {
 }
 
 /// The value of a word, where the word is all that the form needs.
-#[inline]
-pub fn lone(form: &Form, word: &Word) -> Option<Read> {
+#[inline(always)]
+fn lone(form: &Form, word: &Word) -> Option<Read> {
     match form {
         Form::Int(aliases) => Some(scalar::integer(&word.text, aliases)),
         Form::Element(_, aliases) => Some(Ok(scalar::element(word, aliases))),
@@ -62,7 +62,7 @@ pub fn entries<'a>(
             let pairs = entries.map(|(index, entry)| pair(entry).map_err(|cause| (index, cause)));
             pairs.process_results(|pairs| Value::relation(pairs))
         }
-        _ => Err((0, CellError("only a function or a binding can have a column for each key".into()))),
+        _ => Err((0, CellError::new("only a function or a binding can have a column for each key"))),
     }
 }
 
@@ -73,8 +73,20 @@ pub struct Reader<'a, 't> {
 }
 
 impl<'t> Reader<'_, 't> {
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, id: FormId) -> Read {
+        match &self.forms[id] {
+            Form::Int(aliases)
+                if aliases.is_empty()
+                    && let Some(n) = self.input.small_integer() =>
+            {
+                Ok(Value::Int(n))
+            }
+            _ => self.any_value(id),
+        }
+    }
+
+    fn any_value(&mut self, id: FormId) -> Read {
         match &self.forms[id] {
             Form::Int(aliases) => scalar::integer(&self.number("an integer")?.text, aliases),
             Form::Element(set, aliases) => {
@@ -90,13 +102,13 @@ impl<'t> Reader<'_, 't> {
     /// A value that is not a maplet, unless in parentheses.
     fn operand(&mut self, id: FormId) -> Read {
         if self.depth == MAX_DEPTH {
-            return Err(CellError(format!(
+            return Err(CellError::new(format!(
                 "the value is nested deeper than the limit of {MAX_DEPTH} levels"
             )));
         }
         self.depth += 1;
         let value = match &self.forms[id] {
-            Form::Int(_) | Form::Element(..) => self.value(id),
+            Form::Int(_) | Form::Element(..) => self.any_value(id),
             Form::Free(free) => self.branch(free),
             Form::Tuple(parts) => self.tuple(id, parts),
             Form::Binding(binding) => self.binding(binding),
@@ -106,7 +118,7 @@ impl<'t> Reader<'_, 't> {
         value
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn word(&mut self, what: impl std::fmt::Display) -> Read<Word<'t>> {
         self.input.word().ok_or_else(|| self.input.expected(what))
     }
@@ -131,12 +143,12 @@ impl<'t> Reader<'_, 't> {
         let names = free.branches.iter().map(|(name, _)| name).take(12);
         let what =
             std::fmt::from_fn(|f| write!(f, "a value of {} ({})", free.name, names.clone().format(", ")));
-        let &branch = free.names.require(&name, what).map_err(CellError)?;
+        let &branch = free.names.require(&name, what).map_err(CellError::new)?;
         let argument = match (free.branches[branch as usize].1, is_object) {
             (None, false) => return Ok(Value::Constant(branch)),
-            (None, true) => return Err(CellError(format!("`{name}` takes no argument"))),
+            (None, true) => return Err(CellError::new(format!("`{name}` takes no argument"))),
             (Some(_), _) if self.input.rest().is_empty() => {
-                return Err(CellError(format!("`{name}` needs an argument, as in {{\"{name}\":…}}")));
+                return Err(CellError::new(format!("`{name}` needs an argument, as in {{\"{name}\":…}}")));
             }
             (Some(id), true) => self.between(":", id, "}")?,
             (Some(id), false) if self.input.sees("(") && !matches!(self.forms[id], Form::Tuple(_)) => {
@@ -180,12 +192,12 @@ impl<'t> Reader<'_, 't> {
         let mut values = SmallVec::<[Value; 4]>::new();
         while self.input.has_item(values.is_empty(), close)? {
             let Some(&part) = parts.get(values.len()) else {
-                return Err(CellError(format!("expected a tuple of {} parts, found more", parts.len())));
+                return Err(CellError::new(format!("expected a tuple of {} parts, found more", parts.len())));
             };
             values.push(self.value(part)?);
         }
         if values.len() < parts.len() {
-            return Err(CellError(format!(
+            return Err(CellError::new(format!(
                 "expected a tuple of {} parts, found {}",
                 parts.len(),
                 values.len()
@@ -232,17 +244,17 @@ impl Fields<'_> {
         let Binding { fields, names } = self.binding;
         let is_in_order = fields.get(self.count).is_some_and(|(next, _)| next == name);
         let index =
-            if is_in_order { self.count } else { *names.require(name, "a field").map_err(CellError)? };
+            if is_in_order { self.count } else { *names.require(name, "a field").map_err(CellError::new)? };
         self.count += 1;
         match self.values[index].replace(read(fields[index].1)?) {
-            Some(_) => Err(CellError(format!("the field `{name}` is given twice"))),
+            Some(_) => Err(CellError::new(format!("the field `{name}` is given twice"))),
             None => Ok(()),
         }
     }
 
     fn finish(self) -> Read {
         if let Some(index) = self.values.iter().position(Option::is_none) {
-            return Err(CellError(format!("the field `{}` is missing", self.binding.fields[index].0)));
+            return Err(CellError::new(format!("the field `{}` is missing", self.binding.fields[index].0)));
         }
         Ok(Value::tuple(self.values.into_iter().map(|value| value.expect("no field is missing"))))
     }

@@ -33,7 +33,7 @@ fn alias(text: &str, aliases: &Aliases) -> Option<Value> {
 
 fn unusual_integer(text: &str) -> Result<Value, CellError> {
     let fault =
-        |cause: &str| Err(CellError(format!("expected an integer, found `{}`{cause}", excerpt(text))));
+        |cause: &str| Err(CellError::new(format!("expected an integer, found `{}`{cause}", excerpt(text))));
     let plain = text.trim().replace('−', "-");
     let whole = whole_part(&plain, &['.', ',']).unwrap_or(&plain);
     let digits = unsigned(whole);
@@ -58,7 +58,8 @@ fn unusual_integer(text: &str) -> Result<Value, CellError> {
 /// The `5` of `5.0` or `5.00`.
 #[inline]
 pub fn whole_part<'t>(text: &'t str, points: &[char]) -> Option<&'t str> {
-    let whole = text.strip_suffix('0')?.trim_end_matches('0').strip_suffix(points)?;
+    let [.., b'0'] = text.as_bytes() else { return None };
+    let whole = text.trim_end_matches('0').strip_suffix(points)?;
     is_digits(unsigned(whole)).then_some(whole)
 }
 

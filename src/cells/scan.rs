@@ -35,12 +35,18 @@ impl<'t> Scanner<'t> {
 
     #[inline]
     pub fn sees(&mut self, token: &str) -> bool {
-        self.rest().starts_with(token)
+        // Most tokens are one byte, for which a call to compare memory would be the whole cost.
+        self.rest().as_bytes().first() == token.as_bytes().first()
+            && (token.len() == 1 || self.rest.starts_with(token))
     }
 
     #[inline]
     pub fn eat(&mut self, token: &str) -> bool {
-        self.rest().strip_prefix(token).map(|rest| self.rest = rest).is_some()
+        let is_next = self.sees(token);
+        if is_next {
+            self.rest = &self.rest[token.len()..];
+        }
+        is_next
     }
 
     pub fn eat_any(&mut self, tokens: &[&str]) -> bool {
@@ -65,7 +71,7 @@ impl<'t> Scanner<'t> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn word(&mut self) -> Option<Word<'t>> {
         let rest = self.rest();
         let (word, length) = match rest.as_bytes().first()? {
@@ -82,6 +88,23 @@ impl<'t> Scanner<'t> {
         };
         self.rest = &rest[length..];
         (length > 0).then_some(word)
+    }
+
+    /// Takes a short run of digits that ends a JSON value, which is what most cells are made of.
+    #[inline]
+    pub fn small_integer(&mut self) -> Option<i64> {
+        let mut value = 0;
+        for (at, &byte) in self.rest().as_bytes().iter().enumerate().take(i64::MAX.ilog10() as usize) {
+            match byte {
+                b'0'..=b'9' => value = value * 10 + i64::from(byte - b'0'),
+                b',' | b']' | b'}' if at > 0 => {
+                    self.rest = &self.rest[at..];
+                    return Some(value);
+                }
+                _ => break,
+            }
+        }
+        None
     }
 
     /// Takes `{"#tag":` if it is next.
@@ -121,8 +144,8 @@ impl<'t> Scanner<'t> {
     #[cold]
     pub fn expected(&mut self, what: impl Display) -> CellError {
         match self.rest() {
-            "" => CellError(format!("expected {what}, but the cell ends")),
-            rest => CellError(format!("expected {what}, found `{}`", excerpt(rest))),
+            "" => CellError::new(format!("expected {what}, but the cell ends")),
+            rest => CellError::new(format!("expected {what}, found `{}`", excerpt(rest))),
         }
     }
 }

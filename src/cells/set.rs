@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 use zoracle_solver::Value;
 use zoracle_solver::value::{Set, Symbolic};
 
-use super::CellError;
 use super::form::{Collection, Declared, Form, FormId};
-use super::read::{Read, Reader, cell, lone};
+use super::read::{Read, Reader, cell};
+use super::{CellError, scalar};
 use crate::spelling::excerpt;
 
 type Items<T> = SmallVec<[T; 8]>;
@@ -69,18 +69,18 @@ impl Reader<'_, '_> {
             return self.tagged(set);
         }
         let Some((left, right)) = set.sides else {
-            return Err(CellError("expected a set, such as [1,2], found an object".into()));
+            return Err(CellError::new("expected a set, such as [1,2], found an object"));
         };
         self.input = ahead;
         let mut pairs = Items::new();
         loop {
-            let word = lone(&self.forms[left], &key);
-            pairs.push((
-                word.unwrap_or_else(|| cell(self.forms, left, &key.text, self.depth))?,
-                self.value(right)?,
-            ));
+            let read = match &self.forms[left] {
+                Form::Element(_, aliases) => scalar::element(&key, aliases),
+                _ => cell(self.forms, left, &key.text, self.depth)?,
+            };
+            pairs.push((read, self.value(right)?));
             if !self.input.has_item(false, "}")? {
-                return Ok(Value::relation(pairs));
+                return Ok(Value::relation(pairs.drain(..)));
             }
             key = self.word("a key")?;
             self.input.expect(":")?;
@@ -100,7 +100,7 @@ impl Reader<'_, '_> {
                     members = Some(self.members(set, "]")?);
                 }
                 ("#else", Some((_, value))) if default.is_none() => default = Some(self.value(value)?),
-                _ => return Err(CellError(format!("the key `{}` does not belong here", excerpt(&tag)))),
+                _ => return Err(CellError::new(format!("the key `{}` does not belong here", excerpt(&tag)))),
             }
             is_first = false;
         }
@@ -109,7 +109,7 @@ impl Reader<'_, '_> {
             (Some(default), Declared::Function { total_on: Some(domain) }) => {
                 Ok(Value::total(domain.clone(), members.unwrap_or_default(), default))
             }
-            _ => Err(CellError("`#else` is only for a function that is declared total".into())),
+            _ => Err(CellError::new("`#else` is only for a function that is declared total")),
         }
     }
 
@@ -118,7 +118,7 @@ impl Reader<'_, '_> {
         self.input.expect("}")?;
         let term = zoracle_grammar::load_term(&self.forms.types, &[], &text).ok();
         let term = term.filter(|term| *term.ty() == set.ty && term.is_total());
-        let cause = || CellError(format!("`{}` is not a set of type {}", excerpt(&text), set.ty));
+        let cause = || CellError::new(format!("`{}` is not a set of type {}", excerpt(&text), set.ty));
         term.map(|term| Value::Symbolic(Symbolic(term))).ok_or_else(cause)
     }
 }

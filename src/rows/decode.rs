@@ -181,7 +181,7 @@ impl Decoder<'_> {
 
     fn call(&self, cells: Cells, op: OpId, memo: &mut Memo) -> Result<Call, String> {
         let (plan, codecs) = (self.plan(cells, op), self.vocabulary.codecs(op));
-        let mut values = vec![None; codecs.len()];
+        let mut values: Vec<Option<Value>> = codecs.iter().map(|_| None).collect();
         let mut record = |slot: usize, column, value| match &values[slot] {
             Some(other) if *other != value => {
                 Err(cells.blame(column, "the row gives it two different values"))
