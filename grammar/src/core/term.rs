@@ -73,7 +73,7 @@ pub enum Label {
     Declaration,
     /// On an `And` that holds the predicate of a named schema, used with that decoration.
     Schema { name: Name, strokes: Name },
-    /// On the body of an abbreviation that has no generic parameters, which prints as this name.
+    /// On the body of an abbreviation, or of another inlined definition, which prints as this name.
     Abbreviation(Name),
 }
 

@@ -1,7 +1,8 @@
 //! Lowering expressions, predicates and global names.
 
-use super::{Lowering, provided};
+use super::{Lowering, is_closed, provided};
 use crate::core::{self, Label, Op, Substitution, Term, Type, Var};
+use crate::print;
 use crate::syntax::ast::Binder;
 use crate::typing::Meaning;
 use crate::typing::typed::{Declaration, Expr, ExprKind, Id, Text};
@@ -66,7 +67,7 @@ impl Lowering<'_> {
             }
             Meaning::Branch(index, Some(set)) => {
                 let set = self.inside(id, &[], |lowering| lowering.expression(set));
-                constructor(*index, &set, &ty).labelled(Some(Label::Abbreviation(definition.name.clone())))
+                self.named(id, &[], constructor(*index, &set, &ty))
             }
             Meaning::Constant(_) if actuals.is_empty() => {
                 Term::var(&Var::global(definition.name.clone(), ty))
@@ -74,17 +75,23 @@ impl Lowering<'_> {
             Meaning::Constant(text) => self.generic_constant(id, text, actuals),
             Meaning::Abbreviation(body) => {
                 let value = self.inside(id, actuals, |lowering| lowering.expression(body));
-                let is_named = actuals.is_empty() && !definition.is_toolkit();
-                if is_named {
-                    value.labelled(Some(Label::Abbreviation(definition.name.clone())))
-                } else {
-                    value
-                }
+                self.named(id, actuals, value)
             }
             Meaning::Schema { .. } | Meaning::Pending | Meaning::Broken => {
                 unreachable!("only a checked value is a global expression")
             }
         }
+    }
+
+    /// An inlined definition, labelled to print as its name where that means the same everywhere.
+    pub(super) fn named(&self, id: Id, actuals: &[Term], value: Term) -> Term {
+        let definition = self.environment.get(id);
+        let name = match actuals {
+            _ if definition.is_toolkit() || !actuals.iter().all(is_closed) => return value,
+            [] => definition.name.clone(),
+            _ => print::instance(self.spec(), &definition.name, actuals),
+        };
+        value.labelled(Some(Label::Abbreviation(name)))
     }
 
     fn substitution(&mut self, text: &Text, body: &Expr) -> Term {

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::native::is_whole;
 use super::spec::add_constants;
 use super::{Lowering, Target, is_closed};
 use crate::core::{Binder, Op, Term, Var};
@@ -20,7 +21,8 @@ impl Lowering<'_> {
         });
         let predicate = Term::and(conjuncts);
         if let Some(value) = defining_value(&predicate, &vars[index], &vars) {
-            return value;
+            // A constant's parameters are mostly inferred, and then go unwritten.
+            return self.named(id, if actuals.iter().all(is_whole) { &[] } else { actuals }, value);
         }
         if actuals.iter().all(is_closed) {
             let suffix = format!("[{}]", actuals.iter().map(|set| set.display(self.spec())).join(", "));

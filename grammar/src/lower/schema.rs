@@ -172,8 +172,8 @@ impl Lowering<'_> {
         if let Some(known) = self.globals.get(&(id, Vec::new())) {
             return known.clone();
         }
-        let label = Label::Abbreviation(self.environment.get(id).name.clone());
-        let set = self.inside(id, &[], build).labelled(Some(label));
+        let set = self.inside(id, &[], build);
+        let set = self.named(id, &[], set);
         self.globals.insert((id, Vec::new()), set.clone());
         set
     }

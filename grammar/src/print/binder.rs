@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::phrase::{Level, Phrase};
 use super::term::Printer;
 use super::types::carrier;
-use crate::core::{Binder, Kind, Op, Scope, Term, Type, Var};
+use crate::core::{Binder, Kind, Name, Op, Scope, Term, Type, Var};
 
 impl Printer<'_> {
     /// `partial` has the declared sets that may be undefined, as the whole is undefined with them.
@@ -27,6 +27,11 @@ impl Printer<'_> {
                     _ if is_tuple_of(body, vars) => {
                         Phrase::atom(format!("{{{}}}", self.scope(vars, guard, None, may_declare)))
                     }
+                    (Some((Op::Tuple, parts)), Type::Record(fields))
+                        if self.is_schema(scope, fields, parts) =>
+                    {
+                        Phrase::atom(format!("[{}]", self.scope(vars, guard, None, |set| set.is_total())))
+                    }
                     (Some((Op::Tuple, [argument, result])), Type::Tuple(_))
                         if is_tuple_of(argument, vars) =>
                     {
@@ -36,6 +41,17 @@ impl Printer<'_> {
                 }
             }
         }
+    }
+
+    /// Whether a set holds the bindings of its own variables, which need no renaming.
+    fn is_schema(&self, scope: &Scope, fields: &[(Name, Type)], values: &[Term]) -> bool {
+        let is_own = |((name, _), value): (&(Name, Type), &Term)| {
+            value.as_var().is_some_and(|var| var.name == *name && scope.vars.contains(var))
+        };
+        let mut outer = scope.guard.free_vars().iter().filter(|var| !scope.vars.contains(var));
+        fields.len() == scope.vars.len()
+            && fields.iter().zip(values).all(is_own)
+            && !outer.any(|var| fields.iter().any(|(name, _)| name == self.name(var)))
     }
 
     /// A set that is undefined where its declared sets are, which Z's comprehension is by itself.

@@ -9,11 +9,13 @@ mod written;
 
 use std::fmt;
 
+use ecow::eco_format;
 use itertools::Itertools;
 
 pub use self::document::document;
+use self::phrase::{Level, Phrase};
 use self::term::Printer;
-use crate::core::{Spec, Term, Type, Var};
+use crate::core::{Name, Spec, Term, Type, Var};
 
 /// A schema box for a predicate over `vars`, with each conjunct once and on a line of its own.
 pub fn schema(spec: &Spec, name: &str, vars: &[Var], predicate: &Term) -> String {
@@ -22,6 +24,15 @@ pub fn schema(spec: &Spec, name: &str, vars: &[Var], predicate: &Term) -> String
     let declarations = printer.declarations(vars, &mut conjuncts, None, |_| true);
     let predicates = conjuncts.iter().map(|conjunct| printer.term(conjunct).text).collect_vec();
     document::boxed(&format!("┌ {name}"), &declarations, &predicates)
+}
+
+/// An instance of a generic name: `name[a, b]`, or `(a name b)` for a generic operator.
+pub(crate) fn instance(spec: &Spec, name: &str, actuals: &[Term]) -> Name {
+    let sets = actuals.iter().map(|set| Printer::new(spec, set).term(set));
+    if name.split(' ').filter(|word| phrase::is_operand(word)).count() == actuals.len() {
+        return eco_format!("({})", phrase::filled(name, sets.map(|set| set.at(Level::Atom))));
+    }
+    eco_format!("{name}{}", Phrase::list("[", sets, "]").text)
 }
 
 impl Term {

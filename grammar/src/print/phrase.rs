@@ -86,3 +86,11 @@ pub fn is_template(name: &str) -> bool {
 pub fn is_operand(word: &str) -> bool {
     matches!(word, "_" | ",,")
 }
+
+/// A template with operands in its places.
+pub fn filled(template: &str, mut operands: impl Iterator<Item = String>) -> String {
+    template
+        .split(' ')
+        .map(|word| if is_operand(word) { operands.next().unwrap_or_default() } else { word.into() })
+        .join(" ")
+}

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::phrase::{Phrase, is_operand};
+use super::phrase::{Phrase, filled};
 use crate::syntax::ast::{Binder, Connective, Declaration, Ident, Kind, SchemaText, Term};
 
 /// A connective's operands go on lines of their own past this many characters.
@@ -70,7 +70,7 @@ pub fn declaration(declaration: &Declaration) -> String {
         Declaration::Variables { names, set } => {
             format!("{} : {}", names.iter().map(|it| &it.text).join(", "), term(set))
         }
-        Declaration::Equal { name, value } => format!("{} == {}", name.text, term(value)),
+        Declaration::Equal { name: defined, value } => format!("{} == {}", name(defined), term(value)),
         Declaration::Include(schema) => term(schema),
     }
 }
@@ -80,11 +80,7 @@ fn list(terms: &[Term]) -> String {
 }
 
 fn operator(template: &str, operands: &[Term]) -> String {
-    let mut operands = operands.iter().map(term);
-    let words = template
-        .split(' ')
-        .map(|word| if is_operand(word) { operands.next().unwrap_or_default() } else { word.into() });
-    words.collect_vec().join(" ")
+    filled(template, operands.iter().map(term))
 }
 
 fn text(text: &SchemaText) -> String {

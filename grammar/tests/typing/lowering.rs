@@ -48,6 +48,8 @@ fn schemas() {
         (r"Box[X] \defs [ v : X ] \\ S \defs Box[Small]", "v ∈ Small"),
         (r"S[X] \defs [ v : \seq X ]", "v ∈ seq X"),
         (r"S[X] \defs [ v : \seq X ] \\ T \defs S[Small]", "v ∈ seq Small"),
+        (r"Two[X] == X \cross X \\ S \defs [ v : Two[A] ]", "v ∈ Two[A]"),
+        (r"S \defs [ v : [ K | k > 1 ] ]", "v ∈ [k : ℕ | k > 1]"),
         (r"max == 3 \\ S \defs [ K | k < max ]", "k ∈ ℕ ∧ k < max"),
         (r"S \defs [ on : \bool | on \lor on = false ]", "on ∈ 𝔹 ∧ (on = true ∨ on = false)"),
     ];
@@ -91,7 +93,7 @@ fn a_generic_constant_is_inlined_or_has_an_instance_for_each_use() {
           \begin{schema}{S} a : A; n : \nat \where a = some \\ n = some[\nat] \\ a \notin none \end{schema}",
     );
     let shown = |term: &Term| term.display(&spec).to_string();
-    assert_eq!(shown(&spec.schemas["S"].predicate), "a ∈ A ∧ n ∈ ℕ ∧ a = some[A] ∧ n = some[ℕ] ∧ a ∉ ∅");
+    assert_eq!(shown(&spec.schemas["S"].predicate), "a ∈ A ∧ n ∈ ℕ ∧ a = some[A] ∧ n = some[ℕ] ∧ a ∉ none");
     assert_eq!(spec.axioms.iter().map(shown).collect::<Vec<_>>(), ["some[A] ∈ A", "some[ℕ] ∈ ℕ"]);
 }
 
