@@ -42,7 +42,7 @@ pub struct Record {
     pub number: u64,
     pub line: u64,
     pub ending: Ending,
-    text: Range<usize>,
+    start: usize,
     ends: Range<usize>,
 }
 
@@ -56,12 +56,14 @@ pub enum Ending {
 impl Batch {
     /// A record's fields, trimmed. A line of JSON is one field.
     pub fn fields<'a>(&'a self, record: &Record) -> impl Iterator<Item = &'a str> + use<'a> {
-        let text = self.text.get(record.text.clone()).unwrap_or_default();
-        let mut start = 0;
-        self.ends[record.ends.clone()].iter().map(move |&end| {
-            // Bytes that make a character only once a delimiter is gone from between them were never text.
-            text.get(std::mem::replace(&mut start, end)..end).unwrap_or("\u{fffd}").trim()
-        })
+        record.fields(&self.ends).map(|field| self.text[field].trim())
+    }
+}
+
+impl Record {
+    fn fields<'a>(&self, ends: &'a [usize]) -> impl Iterator<Item = Range<usize>> + use<'a> {
+        let (base, mut start) = (self.start, 0);
+        ends[self.ends.clone()].iter().map(move |&end| base + std::mem::replace(&mut start, end)..base + end)
     }
 }
 
@@ -183,7 +185,7 @@ impl Cutter {
                 number: self.rows,
                 line: self.line,
                 ending: Ending::Line,
-                text: self.text.len()..self.text.len() + text.len(),
+                start: self.text.len(),
                 ends: self.ends.len()..self.ends.len() + pending.fields,
             });
             self.text.extend_from_slice(text);
@@ -195,10 +197,16 @@ impl Cutter {
 
     fn take(&mut self) -> io::Result<Option<Batch>> {
         let (ends, records) = (std::mem::take(&mut self.ends), std::mem::take(&mut self.records));
-        let text = String::from_utf8(std::mem::take(&mut self.text)).map_err(|error| {
-            let record = records.iter().rfind(|record| record.text.start <= error.utf8_error().valid_up_to());
-            not_utf8(record.map_or(self.line, |record| record.line))
-        })?;
+        let bytes = std::mem::take(&mut self.text);
+        // Each field by itself, since two bad ones may make a character where they meet.
+        let is_bad =
+            |record: &&Record| record.fields(&ends).any(|field| str::from_utf8(&bytes[field]).is_err());
+        if !bytes.is_ascii()
+            && let Some(record) = records.iter().find(is_bad)
+        {
+            return Err(not_utf8(record.line));
+        }
+        let text = String::from_utf8(bytes).map_err(|_| not_utf8(self.line))?;
         Ok((!records.is_empty()).then_some(Batch { text, ends, records }))
     }
 }

@@ -69,7 +69,7 @@ fn read_with(name: &str, bytes: impl AsRef<[u8]>, options: &LogOptions) -> Vec<S
         let rows = rows_in(name, Trickle(Cursor::new(bytes.as_ref().to_vec()), step), options);
         rows.map(|rows| rows.iter().map(|row| (row.line, describe(row))).collect_vec())
     });
-    assert_eq!(whole, split);
+    assert_eq!(whole, split, "{}", bytes.as_ref().escape_ascii());
     whole.map_or_else(|error| vec![error], |rows| rows.into_iter().map(|(_, text)| text).collect())
 }
 
@@ -122,6 +122,7 @@ fn faults_name_their_cause() {
         (b"[{\"n?\":1}]", "not JSON Lines"),
         (b"amount,payee\n1,a\n", "found no header"),
         (b"_op,to?\nPay,a\nPay,\xe9\n", "line 3 is not UTF-8 text; pass --encoding"),
+        (b"_op,to?\nPay\xc3,\xa9\n", "line 2 is not UTF-8"),
         (b"\xff\xfe_\0o\0p\0", "--encoding"),
         (b"_\0o\0p\0", "--encoding"),
     ] {
