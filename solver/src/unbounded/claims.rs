@@ -8,34 +8,47 @@ use super::encoder::Encoder;
 use super::values::Env;
 use crate::smt::Id;
 
+/// That a predicate has a truth value or, if not `definite`, that it lacks the other one.
+#[derive(Clone, Copy)]
+struct Claim {
+    value: bool,
+    definite: bool,
+}
+
 impl Encoder {
     /// A formula that some values of its new unknowns make true exactly where the predicate is true.
     pub fn claim(&self, predicate: &Term) -> Id {
-        self.skolemised(predicate, true, &Env::new())
+        self.skolemised(predicate, Claim { value: true, definite: true }, &Env::new())
     }
 
-    fn skolemised(&self, term: &Term, wanted: bool, env: &Env) -> Id {
-        let is = |term, value| self.skolemised(term, value, env);
-        match term.kind() {
-            Kind::Op(op, args) => match (op, &args[..]) {
-                (Op::And | Op::Or, _) if (*op == Op::And) == wanted => {
-                    self.and(args.iter().map(|p| is(p, wanted)))
-                }
-                (Op::And | Op::Or, _) => self.or(args.iter().map(|p| is(p, wanted))),
-                (Op::Not, [p]) => is(p, !wanted),
-                (Op::Holds, [p]) if wanted => is(p, true),
-                (Op::Implies, [p, q]) if wanted => self.or([is(p, false), is(q, true)]),
-                (Op::Implies, [p, q]) => self.and([is(p, true), is(q, false)]),
-                _ => self.truth(term, wanted, env),
-            },
-            Kind::Bind(binder, scope) if (*binder == Binder::Exists) == wanted => {
+    fn skolemised(&self, term: &Term, claim: Claim, env: &Env) -> Id {
+        let wanted = claim.value;
+        let is = |term, value| self.skolemised(term, Claim { value, ..claim }, env);
+        match (term.kind(), term.as_op()) {
+            (_, Some((op @ (Op::And | Op::Or), args))) => {
+                let parts = args.iter().map(|p| is(p, wanted));
+                if (op == Op::And) == wanted { self.and(parts) } else { self.or(parts) }
+            }
+            (_, Some((Op::Not, [p]))) => is(p, !wanted),
+            (_, Some((Op::Holds, [p]))) => self.skolemised(p, Claim { value: wanted, definite: wanted }, env),
+            (_, Some((Op::Implies, [p, q]))) if wanted => self.or([is(p, false), is(q, true)]),
+            (_, Some((Op::Implies, [p, q]))) => self.and([is(p, true), is(q, false)]),
+            (Kind::Bind(binder, scope), _) if (*binder == Binder::Exists) == wanted => {
                 let mut env = env.clone();
                 env.extend(scope.vars.iter().map(|var| (var.clone(), self.unknown(var))));
                 let inhabited = self.and(scope.vars.iter().map(|var| self.inhabited(&var.ty)));
-                let guard = self.skolemised(&scope.guard, true, &env);
-                self.and([inhabited, guard, self.skolemised(&scope.body, wanted, &env)])
+                let guard = self.skolemised(&scope.guard, Claim { value: true, ..claim }, &env);
+                self.and([inhabited, guard, self.skolemised(&scope.body, claim, &env)])
             }
-            _ => self.truth(term, wanted, env),
+            (kind, _) => {
+                if let Kind::Bind(..) = kind {
+                    self.seen.universals.borrow_mut().push((term.clone(), env.clone()));
+                }
+                match claim.definite {
+                    true => self.truth(term, wanted, env),
+                    false => self.not(self.truth(term, !wanted, env)),
+                }
+            }
         }
     }
 }

@@ -25,6 +25,9 @@ impl Encoder {
                     self.combine(Op::Compose, &[self.combine(Op::Compose, &[reflexive, new]), reflexive]);
                 self.combine(Op::Union, &[paths, through])
             }
+            Some((Op::Override, &[Val::Set(old), Val::Set(new)])) => {
+                self.closure(self.combine(Op::Union, &[self.not_overridden(old, new), new]))
+            }
             Some((Op::Inverse, &[Val::Set(inner)])) => self.inverse(self.closure(inner)),
             Some((Op::Closure, _) | (Op::Set, [] | [_])) => relation,
             _ => self.combine(Op::Closure, &[relation]),
@@ -69,7 +72,7 @@ impl Encoder {
     /// Induction: `r⁺` lies within each relation that holds `r` and stays closed under a further
     /// step, and never leaves a set that `r` does not leave.
     pub fn closure_lemmas(&self) -> Id {
-        let used = self.ground_sets(|_| true);
+        let used = self.ground_sets();
         let closures = used.iter().flat_map(|&set| self.closures_in(set)).unique().collect_vec();
         self.and(closures.iter().flat_map(|&paths| {
             let (node, steps) = (self.node(paths), self.node(paths).args[0].set());

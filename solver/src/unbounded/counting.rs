@@ -13,6 +13,7 @@ impl Encoder {
     pub fn finite(&self, set: Set) -> Id {
         use Val::{Scalar, Set};
         let node = self.node(set);
+        let covered = || self.or(self.covers(set).iter().map(|sets| self.all_finite(sets)));
         let unknown = || self.known(self.flag("is_finite", set, &[]));
         match node.as_op() {
             _ if self.has_few_values(&node.element) => Id::TRUE,
@@ -25,18 +26,17 @@ impl Encoder {
             Some((Op::Id | Op::Inverse | Op::Power | Op::Power1 | Op::Finset | Op::Finset1, &[Set(a)])) => {
                 self.finite(a)
             }
+            _ if let Some(same) = self.distributed(set) => self.finite(same),
             Some((Op::Dom, &[Set(r)])) => {
-                self.or([self.finite(r), self.and([self.not(self.surely_function(r)), unknown()])])
+                self.or([covered(), self.and([self.not(self.surely_function(r)), unknown()])])
             }
-            Some((Op::Override, &[Set(a), Set(b)])) => self
-                .and([self.finite(b), self.finite(self.restrict(Op::Minus, a, Some(self.domain(b)), None))]),
+            Some((Op::Override, &[Set(a), Set(b)])) => {
+                self.and([self.finite(b), self.finite(self.not_overridden(a, b))])
+            }
             Some((Op::BigUnion, &[Set(sets)])) => {
                 self.and([self.finite(sets), self.all(sets, &|inner| self.finite(inner.set()))])
             }
-            _ => {
-                let covered = self.covers(set).into_iter().map(|sets| self.all_finite(&sets));
-                self.or(covered.chain([self.surely_sequence(set), unknown()]))
-            }
+            _ => self.or([covered(), self.surely_sequence(set), unknown()]),
         }
     }
 
@@ -72,7 +72,14 @@ impl Encoder {
                     points.map(|_| self.domain(set)).filter(|&d| self.node(d).form != Form::Op(Op::Dom));
                 [Some(a), Some(b), points].into_iter().flatten().map(|cover| vec![cover]).collect()
             }
-            Some((Op::Minus | Op::Dom | Op::Ran, &[Set(a), ..])) => vec![vec![a]],
+            Some((Op::Minus, &[Set(a), _])) => vec![vec![a]],
+            Some((op @ (Op::Dom | Op::Ran), &[Set(r)])) => match self.node(r).as_op() {
+                Some((Op::Minus | Op::Intersect, &[Set(whole), _])) => {
+                    let side = if op == Op::Dom { self.domain(whole) } else { self.range_of(whole) };
+                    vec![vec![r], vec![side]]
+                }
+                _ => vec![vec![r]],
+            },
             Some((Op::Compose, &[Set(a), Set(_)])) if self.surely_function(set) == Id::TRUE => vec![vec![a]],
             Some((Op::Cross | Op::Compose, sets)) => vec![sets.iter().map(|side| side.set()).collect()],
             Some((Op::Closure, &[Set(r)])) => vec![vec![r, r]],
@@ -86,9 +93,9 @@ impl Encoder {
     /// The size of a finite set. For any other it is some integer.
     pub fn card(&self, set: Set) -> Id {
         use Val::{Scalar, Set};
-        self.facts.measured.borrow_mut().insert(set);
+        self.seen.measured.borrow_mut().insert(set);
         let node = self.node(set);
-        let listed = |set| self.few_elements(&self.node(set));
+
         let is_sequence = self.surely_sequence(set);
         match node.as_op() {
             _ if is_sequence == Id::TRUE => self.length(set),
@@ -103,10 +110,9 @@ impl Encoder {
             Some((Op::Id | Op::Inverse, &[Set(a)])) => self.card(a),
             Some((Op::Union, &[Set(a), Set(b)])) => self
                 .sub(self.add(self.card(a), self.card(b)), self.card(self.combine(Op::Intersect, &[a, b]))),
-            Some((Op::Intersect, &[Set(a), Set(b)])) if let Some(few) = listed(b).or_else(|| listed(a)) => {
-                self.count_among(&few, &|x| self.member(set, x))
-            }
-            Some((Op::Minus, &[Set(a), Set(b)])) if listed(a).or_else(|| listed(b)).is_some() => {
+            _ if let Some(few) = self.candidates(set) => self.count_among(&few, &|x| self.member(set, x)),
+            _ if let Some(same) = self.distributed(set) => self.card(same),
+            Some((Op::Minus, &[Set(a), Set(b)])) if self.candidates(b).is_some() => {
                 self.sub(self.card(a), self.card(self.combine(Op::Intersect, &[a, b])))
             }
             _ if self.surely_function(set) == Id::TRUE => self.card(self.domain(set)),
@@ -114,6 +120,44 @@ impl Encoder {
                 let size = self.noted(Scalar(self.number("size", set, &[])), Topic::Size(set)).scalar();
                 if is_sequence == Id::FALSE { size } else { self.ite(is_sequence, self.length(set), size) }
             }
+        }
+    }
+
+    /// A few values among which all the members are.
+    fn candidates(&self, set: Set) -> Option<Vec<Val>> {
+        let node = self.node(set);
+        match node.as_op()? {
+            (Op::Intersect, [a, b]) => self.candidates(b.set()).or_else(|| self.candidates(a.set())),
+            (Op::Minus, [a, _]) => self.candidates(a.set()),
+            (op @ (Op::Dom | Op::Ran), [r]) => {
+                let side = usize::from(op == Op::Ran);
+                Some(self.candidates(r.set())?.into_iter().map(|pair| self.parts(pair)[side]).collect())
+            }
+            _ => self.few_elements(&node),
+        }
+    }
+
+    /// The same set with a restriction moved inside an update: `(r ∪ s) ▷ t` is `r ▷ t ∪ s ▷ t`.
+    /// An invariant about the size of `r ▷ t` then bears on it.
+    fn distributed(&self, set: Set) -> Option<Set> {
+        use Val::Set;
+        match self.node(set).as_op()? {
+            (Op::Intersect, &[Set(updated), Set(filter)])
+                if self.node(filter).form == Form::Op(Op::Cross) =>
+            {
+                let inner = |part| self.combine(Op::Intersect, &[part, filter]);
+                match self.node(updated).as_op()? {
+                    (Op::Union, &[Set(a), Set(b)]) => Some(self.combine(Op::Union, &[inner(a), inner(b)])),
+                    (Op::Minus, &[Set(a), Set(b)]) => Some(self.combine(Op::Minus, &[inner(a), b])),
+                    (Op::Override, &[Set(a), Set(b)]) => {
+                        Some(self.combine(Op::Union, &[self.not_overridden(inner(a), b), inner(b)]))
+                    }
+                    _ => None,
+                }
+            }
+            (Op::Dom, &[Set(r)]) => Some(self.domain(self.distributed(r)?)),
+            (Op::Ran, &[Set(r)]) => Some(self.range_of(self.distributed(r)?)),
+            _ => None,
         }
     }
 
@@ -181,6 +225,10 @@ impl Encoder {
             self.implies(self.and([is_function, self.finite(domain)]), self.finite(relation)),
             self.implies(self.finite(relation), self.and([self.finite(domain), compared])),
         ])
+    }
+
+    pub fn is_counted(&self, set: Set) -> Id {
+        Id::bool(self.counted.as_ref().is_none_or(|counted| counted.contains(&self.node(set).element)))
     }
 
     /// What `a ⊆ b` says of their sizes.

@@ -10,6 +10,7 @@ use zoracle_grammar::core::{Name, Term, Type};
 
 use super::expressions::Partial;
 use super::facts::Facts;
+use super::hints::Seen;
 use super::links::Link;
 use super::values::{Env, Form, Node, Set, Val};
 use super::variables::Variables;
@@ -32,6 +33,9 @@ pub(super) struct Encoder {
     pub members: Memo<(Set, Val), Id>,
     pub variables: Variables,
     pub facts: Facts,
+    pub seen: Seen,
+    /// The element types of the sets whose sizes matter. With none given, all do.
+    pub counted: Option<Vec<Type>>,
     pub links: RefCell<FxHashMap<Id, Vec<Link>>>,
     skeletons: Memo<Set, (Set, Rc<[Id]>)>,
     symbols: Memo<(Name, Set, usize, Vec<Sort>), Func>,
@@ -43,8 +47,8 @@ pub(super) type Ordered<T> = IndexSet<T, FxBuildHasher>;
 const MOST_TERMS: usize = 400_000;
 
 impl Encoder {
-    pub fn new(theory: &Theory, count_everything: bool) -> Encoder {
-        Encoder { theory: theory.clone(), facts: Facts::new(count_everything), ..Encoder::default() }
+    pub fn new(theory: &Theory, counted: Option<Vec<Type>>) -> Encoder {
+        Encoder { theory: theory.clone(), counted, ..Encoder::default() }
     }
 
     pub fn is_overgrown(&self) -> bool {

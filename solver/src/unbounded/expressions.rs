@@ -27,7 +27,7 @@ pub(super) fn visible(term: &Term, env: &Env) -> Env {
 impl Encoder {
     pub fn partial(&self, term: &Term, env: &Env) -> Partial {
         match term.kind() {
-            Kind::Var(var) => total(self.facts.uses(self.variable(var, env))),
+            Kind::Var(var) => total(self.seen.denoted(self.variable(var, env))),
             Kind::Int(n) => total(Val::Scalar(self.int(n.clone()))),
             Kind::Element(name) => total(self.element(name, term.ty())),
             _ if *term.ty() == Type::Bool => {
@@ -37,7 +37,7 @@ impl Encoder {
             Kind::Bind(Binder::Set, _) => total(Val::Set(self.enclose(term, env))),
             _ => self.partials.get((term.clone(), visible(term, env)), || {
                 let result = self.operation(term, env);
-                self.facts.uses(result.value);
+                self.seen.denoted(result.value);
                 result
             }),
         }
@@ -51,7 +51,8 @@ impl Encoder {
 
     /// A term together with the values of its free variables.
     fn enclose(&self, term: &Term, env: &Env) -> Set {
-        let captured = term.free_vars().iter().map(|var| self.facts.uses(self.variable(var, env))).collect();
+        let captured =
+            term.free_vars().iter().map(|var| self.seen.denoted(self.variable(var, env))).collect();
         let element = term.ty().element().unwrap_or(term.ty()).clone();
         self.intern(Form::Comprehension(term.clone()), captured, element)
     }
@@ -72,6 +73,12 @@ impl Encoder {
         let (op, args) = term.as_op().expect("every other kind of term has been dealt with");
         if let (Op::If, [condition, yes, no]) = (op, args) {
             return self.conditional(condition, self.partial(yes, env), self.partial(no, env), env);
+        }
+        if let (Op::Items, [sequence]) = (op, args)
+            && let Some((Op::Cat, halves)) = sequence.as_op()
+        {
+            let bags = halves.iter().map(|half| Term::op(Op::Items, [half.clone()], term.ty().clone()));
+            return self.partial(&Term::op(Op::BagUnion, bags, term.ty().clone()), env);
         }
         let (defined, values) = self.arguments(args, env);
         let result = self

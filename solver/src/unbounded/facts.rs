@@ -7,7 +7,6 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use zoracle_grammar::core::Type;
 
 use super::encoder::{Encoder, Memo, Ordered};
 use super::extremes::End;
@@ -22,13 +21,6 @@ pub(super) struct Facts {
     known: RefCell<FxHashSet<Id>>,
     /// Terms whose facts the background has asserted.
     settled: RefCell<FxHashSet<Id>>,
-    /// The element types of the sets whose sizes matter, unless all do.
-    counted: Option<RefCell<FxHashSet<Type>>>,
-    named: RefCell<Vec<(Val, Type)>>,
-    /// The sets that terms denote.
-    pub used: RefCell<Ordered<Set>>,
-    /// The sets whose size has been asked for.
-    pub measured: RefCell<Ordered<Set>>,
 }
 
 /// Something that is true, and worth saying wherever a certain SMT term occurs.
@@ -53,38 +45,9 @@ pub(super) enum Topic {
 const MOST_UNFOLDINGS: usize = 16;
 
 impl Facts {
-    pub fn new(count_everything: bool) -> Facts {
-        Facts { counted: (!count_everything).then(RefCell::default), ..Facts::default() }
-    }
-
-    /// Says that sizes matter for sets of this type, and for the domains of such relations.
-    pub fn count(&self, set: &Type) {
-        if let Some(counted) = &self.counted {
-            counted
-                .borrow_mut()
-                .extend(set.element().into_iter().chain(set.sides().map(|sides| sides.0)).cloned());
-        }
-    }
-
     /// Takes a flag to be true from now on, and says whether that is news.
     pub fn assume(&self, flag: Id) -> bool {
         self.known.borrow_mut().insert(flag)
-    }
-
-    pub fn name(&self, value: Val, ty: &Type) {
-        self.named.borrow_mut().push((value, ty.clone()));
-    }
-
-    /// The scalar unknowns of a type.
-    pub fn named(&self, ty: &Type) -> Vec<Val> {
-        self.named.borrow().iter().filter(|(_, other)| other == ty).map(|&(value, _)| value).collect()
-    }
-
-    pub fn uses(&self, value: Val) -> Val {
-        if let Val::Set(set) = value {
-            self.used.borrow_mut().insert(set);
-        }
-        value
     }
 }
 
@@ -185,15 +148,6 @@ impl Encoder {
             Val::Tuple(_) => self.parts(value).iter().for_each(|&part| self.note_scalars(part, topic)),
             Val::Set(_) => {}
         }
-    }
-
-    pub fn is_counted(&self, set: Set) -> Id {
-        Id::bool(
-            self.facts
-                .counted
-                .as_ref()
-                .is_none_or(|counted| counted.borrow().contains(&self.node(set).element)),
-        )
     }
 
     pub fn known(&self, flag: Id) -> Id {

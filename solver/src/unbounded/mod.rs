@@ -28,7 +28,7 @@ mod variables;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use zoracle_grammar::core::{Op, Term};
+use zoracle_grammar::core::{Op, Term, Type};
 
 use self::encoder::Encoder;
 use self::hypothesis::finite_by_hypothesis;
@@ -67,16 +67,13 @@ impl Prover {
     pub fn refute(&mut self, literals: &[Term], effort: Effort) -> Result<Vec<usize>, String> {
         let finite = finite_by_hypothesis(&self.theory, self.background.iter().chain(literals));
         match effort {
-            Effort::Quick => {
-                let shared = self.incremental.take().filter(|old| old.claims.len() < LITERALS_PER_SOLVER);
-                let shared = shared.unwrap_or_else(|| self.attempt(&[], false));
-                self.incremental.insert(shared).refute(literals, &finite, QUICK_BUDGET)
-            }
+            Effort::Quick => self.shared(literals).refute(literals, &finite, QUICK_BUDGET),
             Effort::Thorough => {
-                let plain = self.attempt(literals, false).refute(literals, &finite, THOROUGH_BUDGET / 4);
-                plain.or_else(|_| {
-                    let mut terms = self.background.iter().chain(literals).flat_map(Term::subterms);
-                    let mut attempt = self.attempt(literals, terms.any(turns_on_size));
+                let all = || self.background.iter().chain(literals);
+                let mut plain = self.attempt(literals, Some(counted_types(all())));
+                plain.refute(literals, &finite, THOROUGH_BUDGET / 4).or_else(|_| {
+                    let needs_sizes = all().flat_map(Term::subterms).any(turns_on_size);
+                    let mut attempt = self.attempt(literals, (!needs_sizes).then(Vec::new));
                     attempt.add_lemmas(literals);
                     attempt.refute(literals, &finite, THOROUGH_BUDGET)
                 })
@@ -84,9 +81,23 @@ impl Prover {
         }
     }
 
+    /// The incremental attempt, renewed if it is full or has not counted what these literals do.
+    fn shared(&mut self, literals: &[Term]) -> &mut Attempt {
+        let counted = counted_types(literals);
+        let attempt = match self.incremental.take() {
+            Some(old) if old.claims.len() < LITERALS_PER_SOLVER && old.counts(&counted) => old,
+            old => {
+                let earlier = old.and_then(|old| old.encoder.counted);
+                let earlier = earlier.unwrap_or_else(|| counted_types(&self.background));
+                self.attempt(&[], Some(earlier.into_iter().chain(counted).unique().collect()))
+            }
+        };
+        self.incremental.insert(attempt)
+    }
+
     /// Encodes the background, taking definitions and declarations from these literals too.
-    fn attempt(&self, literals: &[Term], count_everything: bool) -> Attempt {
-        let encoder = Encoder::new(&self.theory, count_everything);
+    fn attempt(&self, literals: &[Term], counted: Option<Vec<Type>>) -> Attempt {
+        let encoder = Encoder::new(&self.theory, counted);
         let mut solver = Solver::new(&self.context, Purpose::Proofs);
         let relied_on = encoder.prepare(&self.background, literals);
         for conjunct in &self.background {
@@ -94,6 +105,19 @@ impl Prover {
         }
         Attempt { encoder, solver, relied_on, claims: FxHashMap::default() }
     }
+}
+
+/// The element types of the sets under a `#`, and of the domains of those that are relations.
+fn counted_types<'a>(predicates: impl IntoIterator<Item = &'a Term>) -> Vec<Type> {
+    let sets = predicates.into_iter().flat_map(Term::subterms).filter_map(|term| match term.as_op()? {
+        (Op::Card, [set]) => Some(set.ty()),
+        _ => None,
+    });
+    sets.flat_map(|set| [set.element(), set.sides().map(|sides| sides.0)])
+        .flatten()
+        .unique()
+        .cloned()
+        .collect()
 }
 
 fn turns_on_size(term: &Term) -> bool {
@@ -114,6 +138,9 @@ struct Attempt {
 }
 
 impl Attempt {
+    fn counts(&self, types: &[Type]) -> bool {
+        self.encoder.counted.as_ref().is_none_or(|counted| types.iter().all(|ty| counted.contains(ty)))
+    }
     fn claim(&mut self, literal: &Term) -> Id {
         *self.claims.entry(literal.clone()).or_insert_with(|| {
             self.encoder.survey(literal);
@@ -126,7 +153,8 @@ impl Attempt {
             self.claim(literal);
         }
         let encoder = &self.encoder;
-        for lemma in [encoder.named_terms(), encoder.closure_lemmas(), encoder.size_lemmas()] {
+        encoder.measure_instances();
+        for lemma in [encoder.hints(), encoder.closure_lemmas(), encoder.size_lemmas()] {
             self.solver.assert(encoder.settle(lemma));
         }
     }

@@ -11,18 +11,17 @@ use crate::smt::Id;
 /// Limits for one type, which keep the lemmas few.
 const MOST_COMPARED: usize = 10;
 const MOST_OVERLAID: usize = 4;
-const MOST_NAMED: usize = 8;
 
 impl Encoder {
     pub fn size_lemmas(&self) -> Id {
-        let measured: Vec<Set> = self.facts.measured.borrow().iter().copied().collect();
+        let measured: Vec<Set> = self.seen.measured.borrow().iter().copied().collect();
         let measured: Vec<Set> = measured.into_iter().filter(|&set| self.is_worth_comparing(set)).collect();
         let types = measured.iter().map(|&set| self.node(set).element.clone()).unique();
         self.and(types.flat_map(|ty| {
             let sets = measured.iter().copied().filter(|&set| self.node(set).element == ty);
             let sets: Vec<Set> = sets.take(MOST_COMPARED).collect();
             [
-                self.compare_pairs(&sets),
+                self.compare_pairs(&sets, &ty),
                 self.overlay(&sets),
                 self.count_named(&sets, &ty),
                 self.spans(&sets, &ty),
@@ -36,9 +35,15 @@ impl Encoder {
         self.is_ground(set) && !is_counted_otherwise
     }
 
-    fn compare_pairs(&self, sets: &[Set]) -> Id {
+    /// A subset is no larger, and neither is what is a subset but for the named values.
+    fn compare_pairs(&self, sets: &[Set], ty: &Type) -> Id {
+        let named = self.display(self.named_values(ty), ty);
         let pairs = sets.iter().cartesian_product(sets).filter(|(a, b)| a != b);
-        self.and(pairs.map(|(&a, &b)| self.implies(self.inclusion(a, b), self.subset_sizes(a, b))))
+        self.and(pairs.flat_map(|(&a, &b)| {
+            let [rest_of_a, rest_of_b] = [a, b].map(|set| self.combine(Op::Minus, &[set, named]));
+            [(a, b), (rest_of_a, rest_of_b)]
+                .map(|(a, b)| self.implies(self.inclusion(a, b), self.subset_sizes(a, b)))
+        }))
     }
 
     /// Each set is the sum of the regions into which its ingredients and the others' cut it.
@@ -98,7 +103,7 @@ impl Encoder {
 
     /// A set is as large as the number of named values in it, and larger if it holds any other.
     fn count_named(&self, sets: &[Set], ty: &Type) -> Id {
-        let named: Vec<Val> = self.facts.named(ty).into_iter().take(MOST_NAMED).collect();
+        let named = self.named_values(ty);
         let all_named = self.display(named.clone(), ty);
         self.and(sets.iter().map(|&set| {
             let (size, inside) = (self.card(set), self.count_among(&named, &|x| self.member(set, x)));

@@ -271,6 +271,11 @@ impl Encoder {
         self.operate(Op::Id, &[self.carrier(element.parts()[0])], element)
     }
 
+    /// The pairs of `old` that `old ⊕ new` keeps.
+    pub fn not_overridden(&self, old: Set, new: Set) -> Set {
+        self.restrict(Op::Minus, old, Some(self.domain(new)), None)
+    }
+
     /// The intersection or difference of a relation and a product, whose missing side is the whole type.
     pub fn restrict(&self, op: Op, relation: Set, points: Option<Set>, results: Option<Set>) -> Set {
         let element = &self.node(relation).element;

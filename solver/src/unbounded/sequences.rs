@@ -249,7 +249,9 @@ impl Encoder {
                 self.le(self.sub(j.scalar(), i.scalar()), self.sub(origin(j), origin(i)))
             })
         });
-        self.and([self.eq(length, self.card(relation)), from_domain, onto_domain, ascending])
+        let span = self.sub(origin(Val::Scalar(length)), origin(Val::Scalar(Id::ONE)));
+        let ends = self.implies(self.le(Id::ONE, length), self.le(self.sub(length, Id::ONE), span));
+        self.and([self.eq(length, self.card(relation)), from_domain, onto_domain, ascending, ends])
     }
 
     /// Each inner sequence starts where the one before it ends, and every index lies in one.

@@ -114,12 +114,6 @@ impl Encoder {
         Set(self.sets.borrow_mut().insert_full(Rc::new(Node { form, args, element })).0)
     }
 
-    /// The sets made so far that mention no bound variable and meet the test.
-    pub fn ground_sets(&self, test: impl Fn(&Node) -> bool) -> Vec<Set> {
-        let made: Vec<Set> = self.facts.used.borrow().iter().copied().collect();
-        made.into_iter().filter(|&set| test(&self.node(set)) && self.is_ground(set)).collect()
-    }
-
     /// An operator on sets whose result has the type of the first.
     pub fn combine(&self, op: Op, sets: &[Set]) -> Set {
         self.operate(op, sets, &self.node(sets[0]).element)

@@ -49,18 +49,16 @@ impl Encoder {
         relied_on
     }
 
-    /// Takes note of the declarations in a term and of the types that it counts.
+    /// Takes note of the declarations in a term.
     pub fn survey(&self, term: &Term) {
         for subterm in term.subterms() {
-            match subterm.as_op() {
-                Some((Op::In, [member, set])) if holds_sets(member.ty()) => {
-                    let (shape, mut shapes) = (Shape::of_members(set), self.variables.shapes.borrow_mut());
-                    if shapes.get(member).is_none_or(|known| layout(known) < layout(&shape)) {
-                        shapes.insert(member.clone(), shape);
-                    }
+            if let Some((Op::In, [member, set])) = subterm.as_op()
+                && holds_sets(member.ty())
+            {
+                let (shape, mut shapes) = (Shape::of_members(set), self.variables.shapes.borrow_mut());
+                if shapes.get(member).is_none_or(|known| layout(known) < layout(&shape)) {
+                    shapes.insert(member.clone(), shape);
                 }
-                Some((Op::Card, [set])) => self.facts.count(set.ty()),
-                _ => {}
             }
         }
     }
@@ -115,7 +113,7 @@ impl Encoder {
             ty => {
                 let sort = self.sort(ty);
                 let value = Val::Scalar(self.smt.borrow_mut().constant(name, sort));
-                self.facts.name(value, ty);
+                self.seen.scalars.borrow_mut().push((value, ty.clone()));
                 self.with_branch(value, ty)
             }
         }
