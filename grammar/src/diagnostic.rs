@@ -66,14 +66,14 @@ fn snippet<'a>(
     let first = sources.place(whole)?.line;
     let last =
         sources.end_place(whole).filter(|end| end.file == file.name).map_or(first, |end| end.line.max(first));
-    let (start, end) = (file.line(first).start, file.line(last).end);
-    let offset = |at: u32| ((at - file.base) as usize).clamp(start, end) - start;
+    let start = file.line(first).start;
+    let text = file.text[start..file.line(last).end].trim_end_matches('\r');
+    let offset = |at: u32| ((at - file.base) as usize).saturating_sub(start).min(text.len());
     let annotations = labels.into_iter().map(|(index, (span, text))| {
         let kind = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
         kind.span(offset(span.start)..offset(span.end))
             .label(Some(text.as_str()).filter(|text| !text.is_empty()))
     });
-    let text = &file.text[start..end];
     Some(Snippet::source(text).path(&file.name).line_start(first).annotations(annotations))
 }
 

@@ -12,6 +12,8 @@ mod operators;
 mod parse;
 mod reader;
 mod scan;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use std::path::Path;
@@ -29,6 +31,7 @@ use crate::diagnostic::Diagnostic;
 use crate::source::{Sources, Span};
 
 /// Reads the file at `path`, with the files that it includes and its parent sections.
+/// `-` is standard input.
 pub fn parse_file(sources: &mut Sources, path: &Path) -> Document {
     let mut reader = Reader::new(sources);
     reader.file(path, Span::default());

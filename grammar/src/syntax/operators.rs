@@ -197,7 +197,8 @@ pub fn template_name<'a>(parts: impl Iterator<Item = &'a str>) -> EcoString {
         name.push_str(part);
     }
     match name.trim_end_matches(is_stroke) {
-        "# _" => "#".into(),
+        // ISO Z makes prefix operators of these two functions.
+        "# _" | "succ _" => name.trim_end_matches(" _").into(),
         "_ ⋆" => name.replace(STAR, "*"),
         _ if name.starts_with(NEGATE) => name.replace(NEGATE, "-"),
         _ => name,

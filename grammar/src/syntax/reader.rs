@@ -104,7 +104,9 @@ impl<'a> Reader<'a> {
 
     fn decode(&mut self, path: &Path) -> io::Result<String> {
         let mut bytes = Vec::new();
-        fs::File::open(path)?.take(self.room + 1).read_to_end(&mut bytes)?;
+        let input: Box<dyn Read> =
+            if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(fs::File::open(path)?) };
+        input.take(self.room + 1).read_to_end(&mut bytes)?;
         let too_large = || io::Error::other(format!("a spec may have at most {} MiB", MAX_BYTES >> 20));
         self.room = self.room.checked_sub(bytes.len() as u64).ok_or_else(too_large)?;
         Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())

@@ -14,6 +14,8 @@ pub enum Command {
     Space,
     /// Changes the look of its argument, or of what follows.
     Font,
+    /// Sets its argument as text, which is a name, a string or an aside.
+    Text,
     /// Has an argument that is no Z.
     Remark,
 }
@@ -62,7 +64,7 @@ const LETTERS: &str = "
 ";
 
 const SPACES: &str = "
-    , ; : ! > / - quad qquad enspace thinspace space hfill hfil indent noindent nobreak allowbreak relax
+    , ; : > = + / [ ] ( ) 1 2 3 4 5 6 7 8 9 tab quad qquad enspace thinspace space hfill hfil indent noindent nobreak allowbreak relax
     smallskip medskip bigskip newpage clearpage pagebreak nopagebreak zbreak Zbreak ZBREAK znewpage
     nonumber notag displaystyle textstyle protect left right big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr
     tiny scriptsize footnotesize small normalsize large Large strut xspace limits nolimits M O
@@ -72,9 +74,10 @@ const SPACES: &str = "
 
 const FONTS: &str = "
     mathit mathrm mathsf mathtt mathbf mathcal mathnormal boldsymbol rm it sf tt bf sl sc em ensuremath
-    text textit textrm textsf texttt textbf textsc textsl textnormal emph mbox hbox operatorname
-    mathop mathbin mathrel mathord
+    operatorname mathop mathbin mathrel mathord
 ";
+
+const TEXTS: &str = "text textit textrm textsf texttt textbf textsc textsl textnormal emph mbox hbox";
 
 const REMARKS: &str = "
     label Label index hspace vspace phantom hphantom vphantom tag footnote marginpar comment Comment remark
@@ -87,7 +90,8 @@ static FIXED: LazyLock<Table> = LazyLock::new(|| rows(STANDARD, Command::Spells)
 
 static REDEFINABLE: LazyLock<Table> = LazyLock::new(|| {
     let all = |names: &'static str, command| names.split_ascii_whitespace().map(move |name| (name, command));
-    let layout = all(SPACES, Command::Space).chain(all(FONTS, Command::Font));
+    let layout =
+        all(SPACES, Command::Space).chain(all(FONTS, Command::Font)).chain(all(TEXTS, Command::Text));
     let spellings = rows(SYNONYMS, Command::Spells).chain(rows(LETTERS, Command::Letter));
     spellings.chain(layout).chain(all(REMARKS, Command::Remark)).collect()
 });

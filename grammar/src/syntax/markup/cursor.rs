@@ -16,6 +16,12 @@ impl<'a> Cursor<'a> {
         Cursor { text, at: 0 }
     }
 
+    /// A cursor at the same place that sees about `length` bytes ahead.
+    pub fn limited(&self, length: usize) -> Cursor<'a> {
+        let end = (self.at + length..self.text.len()).find(|&end| self.text.is_char_boundary(end));
+        Cursor { text: &self.text[..end.unwrap_or(self.text.len())], at: self.at }
+    }
+
     pub fn rest(&self) -> &'a str {
         &self.text[self.at..]
     }
@@ -58,6 +64,11 @@ impl<'a> Cursor<'a> {
     /// Whether only blanks come before `at` on its line.
     pub fn starts_line(&self, at: usize) -> bool {
         matches!(self.text[..at].trim_end_matches([' ', '\t']).chars().next_back(), None | Some('\n'))
+    }
+
+    /// Whether the `%` just passed starts a line that only LaTeX is not to see: `%% x : X`.
+    pub fn starts_hidden_line(&self) -> bool {
+        matches!(self.rest().as_bytes(), [b'%', b' ' | b'\t' | b'\\', ..]) && self.starts_line(self.at - 1)
     }
 
     /// The name of the command whose backslash has just been passed.

@@ -2,8 +2,12 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::commands::{self, Command};
-use super::{BOUNDARY, COMMAND, Cursor, Macro, Markup, Origin, SOURCE_LINE, Translator, UNDERLINE};
+use super::{
+    BOUNDARY, COMMAND, Cursor, Glyph, Macro, Markup, Origin, SOURCE_LINE, Shorthand, Translator, UNDERLINE,
+};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
@@ -11,6 +15,8 @@ use crate::source::Span;
 const MAX_NESTING: usize = 50;
 /// The most bytes that all the macros of a spec may expand to.
 const MAX_EXPANSION: usize = 4 << 20;
+/// The most bytes that the arguments of a symbol such as `\widehat{=}` take up.
+const MAX_COMPOUND: usize = 60;
 
 type Outcome = Result<(), Diagnostic>;
 
@@ -21,7 +27,7 @@ impl Translator<'_> {
         let span = origin.span(start..cursor.at);
         let typed = self.markup == Markup::Typed;
         match c {
-            '%' if self.markup == Markup::Fuzz && cursor.starts_line(start) && is_hidden_z(*cursor) => {
+            '%' if self.markup == Markup::Fuzz && cursor.starts_hidden_line() && !is_prose(*cursor) => {
                 cursor.bump();
             }
             '%' if !typed => _ = cursor.take_line(),
@@ -58,8 +64,7 @@ impl Translator<'_> {
         }
         match (self.macros.get_mut(name), commands::known(name)) {
             (Some(meaning), _) => {
-                if matches!(meaning, Macro::Shorthand(new) if !new.used && !new.directed && is_defined(*cursor))
-                {
+                if matches!(meaning, Macro::Shorthand(new) if is_declared(new, &self.glyphs, *cursor)) {
                     *meaning = Macro::Name;
                 }
                 return self.expand(name, start, cursor, origin);
@@ -85,10 +90,14 @@ impl Translator<'_> {
                 }
             }
             Command::Space => self.push(' ', span),
-            Command::Font => {
+            Command::Font | Command::Text => {
                 let mut ahead = *cursor;
                 match ahead.group() {
-                    Some(inside) if is_remark(&cursor.text[inside.clone()]) => *cursor = ahead,
+                    Some(inside)
+                        if matches!(command, Command::Text) && is_remark(&cursor.text[inside.clone()]) =>
+                    {
+                        *cursor = ahead
+                    }
                     Some(_) => self.argument(cursor, origin)?,
                     None => self.push(BOUNDARY, span),
                 }
@@ -127,15 +136,17 @@ impl Translator<'_> {
                 }
                 self.push(' ', span);
             }
-            "inrel" => {
+            "inrel" | "underline" => {
                 self.push(UNDERLINE, span);
                 self.argument(cursor, origin)?;
             }
+            "-" => {}
+            "!" => self.push(BOUNDARY, span),
             "" | " " | "\n" | "\r" | "\t" => self.push(' ', span),
             "mathbb" | "Bbb" | "mathds" | "hat" | "widehat" | "not" | "mathcal" | "stackrel" | "overset" => {
-                let mut ahead = *cursor;
+                let mut ahead = cursor.limited(MAX_COMPOUND);
                 let Some(symbol) = compound(name, &mut ahead) else { return Ok(false) };
-                *cursor = ahead;
+                cursor.at = ahead.at;
                 self.spell(symbol, span.to(origin.span(cursor.at..cursor.at)));
             }
             _ => return Ok(false),
@@ -250,19 +261,26 @@ fn compound(name: &str, cursor: &mut Cursor) -> Option<&'static str> {
     })
 }
 
-/// Whether the line whose first `%` has just been passed is Z that only LaTeX is not to see.
-fn is_hidden_z(mut cursor: Cursor) -> bool {
+/// Whether the rest of the line is nothing but words, and so a comment.
+fn is_prose(mut cursor: Cursor) -> bool {
     let line = cursor.take_line();
-    let is_prose = line.split_whitespace().count() > 2
-        && line.chars().all(|c| c.is_alphabetic() || c.is_whitespace() || "%.,'-".contains(c));
-    (line.starts_with("% ") || line.starts_with("%\t")) && !is_prose
+    line.split_whitespace().count() > 2
+        && line.chars().all(|c| c.is_alphabetic() || c.is_whitespace() || "%.,'-".contains(c))
 }
 
-/// Whether the command just passed is what `==` defines, as in `\Nil[X] == …`.
-fn is_defined(mut cursor: Cursor) -> bool {
-    cursor.option(|_| true);
-    cursor.take_while(|c| c == ' ' || c == '~');
-    cursor.eat("==")
+/// Whether the first use of a macro declares it as a name, which its body then only draws:
+/// `\Nil[X] == …`, or `\none : T` and `T ::= \none` where the body is no name.
+fn is_declared(shorthand: &Shorthand, before: &[Glyph], mut after: Cursor) -> bool {
+    if shorthand.used || shorthand.directed || shorthand.parameters > 0 || shorthand.body.contains([',', '|'])
+    {
+        return false;
+    }
+    after.option(|_| true);
+    after.take_while(|c| " ~&".contains(c));
+    let line = || before.iter().rev().map(|glyph| glyph.c).filter(|&c| c != BOUNDARY && c != '&' && c != ' ');
+    let follows_sign = line().find(|&c| c != SOURCE_LINE && c != '\n').is_some_and(|c| c == '=' || c == '|');
+    let is_branch = follows_sign && line().tuple_windows().any(|sign: (_, _, _)| sign == ('=', ':', ':'));
+    after.eat("==") || (is_branch || after.eat(":")) && !shorthand.is_word()
 }
 
 /// Moves over a Z/EVES label, `<<rule name>>`, whose first `<` has been passed.
@@ -278,8 +296,7 @@ fn skip_label(cursor: &mut Cursor) -> bool {
 /// Whether text in a box is a comment for the reader, such as `(see above)`.
 fn is_remark(text: &str) -> bool {
     let text = text.trim();
-    let is_aside =
-        text.starts_with(['(', '[']) && text.ends_with([')', ']']) && !text.contains(['$', '\\', '=']);
+    let is_aside = text.starts_with('(') && text.ends_with(')') && !text.contains(['$', '\\', '=']);
     is_aside || ["--", "//", "/*", "\\%"].iter().any(|opener| text.starts_with(opener))
 }
 

@@ -3,7 +3,9 @@
 use ecow::EcoString;
 use rustc_hash::FxHashMap;
 
+use super::commands::{self, Command};
 use super::cursor::Cursor;
+use crate::syntax::ast::is_stroke;
 
 /// Commands that draw a new symbol. A macro that uses one is a name, not a shorthand for Z.
 const DRAWING: &[&str] = &[
@@ -68,7 +70,11 @@ impl Macros {
             Some(Macro::Shorthand(earlier)) => earlier.directed,
             earlier => earlier.is_some(),
         };
-        if !settled && (shorthand.parameters > 0 || !draws(&shorthand.body)) {
+        let only_draws = match shorthand.parameters {
+            0 => draws(&shorthand.body),
+            _ => matches!(commands::known(name), Some(Command::Remark)),
+        };
+        if !settled && !only_draws {
             self.set(name, Macro::Shorthand(shorthand));
         }
     }
@@ -85,12 +91,38 @@ impl Macros {
         self.table.insert(name.into(), meaning);
     }
 
+    pub fn is_name(&self, name: &str) -> bool {
+        matches!(self.table.get(name), Some(Macro::Name))
+    }
+
     pub fn get_mut(&mut self, name: &str) -> Option<&mut Macro> {
         self.table.get_mut(name)
     }
 }
 
 impl Shorthand {
+    /// Whether the body is one word, in whatever font.
+    pub fn is_word(&self) -> bool {
+        let mut body = Cursor::new(&self.body);
+        let mut text = String::new();
+        while let Some(c) = body.bump() {
+            match c {
+                '{' | '}' => {}
+                '\\' => match body.command() {
+                    "_" => text.push('_'),
+                    name if matches!(
+                        commands::known(name),
+                        Some(Command::Font | Command::Text | Command::Space)
+                    ) => {}
+                    _ => return false,
+                },
+                _ => text.push(c),
+            }
+        }
+        let word = text.trim_matches([' ', '~']).trim_end_matches(is_stroke);
+        word.starts_with(char::is_alphabetic) && word.chars().all(|c| c.is_alphanumeric() || c == '_')
+    }
+
     /// The body, with the arguments that follow the cursor put in. `None` if it outgrows `limit`.
     pub fn expand(&self, cursor: &mut Cursor, limit: usize) -> Option<String> {
         let mut arguments = Vec::new();

@@ -6,7 +6,7 @@ use super::builder::Builder;
 use super::chain::*;
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
-use crate::syntax::ast::{Binder, Connective, Ident, Kind, MAX_DEPTH, Role, Term};
+use crate::syntax::ast::{Binder, Connective, Ident, Kind, MAX_DEPTH, Role, SchemaText, Term};
 use crate::syntax::operators::Binding;
 use crate::syntax::tokens::Infix;
 
@@ -122,10 +122,11 @@ impl Chain<'_, '_> {
         let Some(name) = like_prefix(&function).filter(|_| floor <= APPLICATION) else { return function };
         let takes_all = match self.pieces.as_slice() {
             [next, ..] if name == "#" => next.level(false) == APPLICATION,
-            [Piece::Operand(next), after, ..] => {
-                like_prefix(next).is_some_and(|next| !next.starts_with('m'))
-                    && after.level(false) == APPLICATION
-                    || after.level(false) == PREFIX
+            [Piece::Operand(next), rest @ ..] => {
+                match rest.iter().map(|piece| piece.level(false)).find(|&level| level != POSTFIX) {
+                    Some(APPLICATION) => like_prefix(next).is_some_and(|next| !matches!(next, "min" | "max")),
+                    level => level == Some(PREFIX),
+                }
             }
             _ => false,
         };
@@ -251,6 +252,11 @@ impl Chain<'_, '_> {
             Suffix::Project(index) => Kind::Project(Box::new(term), index),
             Suffix::Decorate(strokes) => Kind::Decorate(Box::new(term), strokes),
             Suffix::Rename(pairs) => Kind::Rename(Box::new(term), pairs),
+            Suffix::Replace(declarations) => {
+                let text = SchemaText { declarations, predicate: None };
+                let hidden = Kind::Bind(Binder::Exists, text, Some(Box::new(term)));
+                Kind::Bracketed(Box::new(self.builder.term(hidden, span)))
+            }
             Suffix::Hide(names) => Kind::Hide(Box::new(term), names),
             Suffix::Instantiate(actuals) => return self.instantiate(term, actuals, span),
         };

@@ -3,7 +3,7 @@
 use ecow::EcoString;
 
 use crate::source::Span;
-use crate::syntax::ast::{Binder, Connective, Ident, Kind, Role, SchemaText, Term};
+use crate::syntax::ast::{Binder, Connective, Declaration, Ident, Kind, Role, SchemaText, Term};
 use crate::syntax::operators::{Binding, PRODUCT};
 use crate::syntax::tokens::{Class, Infix, MAX_PRECEDENCE, Token};
 
@@ -30,6 +30,8 @@ pub enum Suffix {
     Decorate(EcoString),
     Instantiate(Vec<Term>),
     Rename(Vec<(Ident, Ident)>),
+    /// `S[x := e]`, of Z/EVES.
+    Replace(Vec<Declaration>),
     Hide(Vec<Ident>),
 }
 

@@ -15,8 +15,11 @@ pub fn explain(error: ParseError<u32, Token, &str>, line: &[Token], sources: &So
         ParseError::ExtraToken { token: (_, token, _) } => (Some(token), Vec::new()),
         ParseError::InvalidToken { .. } | ParseError::User { .. } => (None, Vec::new()),
     };
-    let expects = |terminal: &str| expected.iter().any(|each| each.trim_matches('"') == terminal);
-    let after_term = expects("symbol");
+    // A comma before a declaration has become a separator, and the fault is then the declaration.
+    let found = found.map(|token| match (token.class, token.text.as_str()) {
+        (Class::Semicolon, ",") => line.iter().find(|next| next.span > token.span).cloned().unwrap_or(token),
+        _ => token,
+    });
     let written = |token: &Token| match token.class {
         Class::Break => "the end of the line".to_owned(),
         _ => format!("`{}`", sources.text(token.span).unwrap_or(&token.text).trim()),
@@ -25,6 +28,7 @@ pub fn explain(error: ParseError<u32, Token, &str>, line: &[Token], sources: &So
         .as_ref()
         .and_then(|found| line.iter().position(|t| t.span == found.span && t.class == found.class));
     let before = &line[..at.unwrap_or(line.len())];
+    let after_term = before.last().is_some_and(|last| last.class.ends_term());
     let error = match (&found, unclosed(line, before.len()).filter(|_| after_term)) {
         (Some(token), _) if token.class == Class::Invalid => {
             return Diagnostic::new(token.span, token.text.as_str());
@@ -32,6 +36,9 @@ pub fn explain(error: ParseError<u32, Token, &str>, line: &[Token], sources: &So
         (_, Some((opener, closer))) => {
             let error = Diagnostic::new(opener.span, format!("this {} has no {closer}", written(opener)));
             error.label(found.as_ref().map_or(end_of(line), |token| token.span), "expected by here")
+        }
+        (Some(token), _) if token.class == Class::Declared => {
+            Diagnostic::new(token.span, format!("{} cannot be declared here", written(token)))
         }
         (Some(token), _) if after_term => {
             Diagnostic::new(token.span, format!("unexpected {}", written(token)))
@@ -47,7 +54,7 @@ pub fn explain(error: ParseError<u32, Token, &str>, line: &[Token], sources: &So
     };
     let stuck = before.iter().rev().filter(|token| token.class == Class::Name && !token.bare);
     let spaced = stuck.filter_map(|token| missing_space(sources.text(token.span)?)).next();
-    let hint = found.and_then(|token| hint(&token, before.last())).map(str::to_owned);
+    let hint = found.and_then(|token| hint(&token, after_term)).map(str::to_owned);
     Diagnostic {
         help: hint.or(spaced.map(|spaced| format!("is a space missing, as in `{spaced}`?"))),
         ..error
@@ -81,14 +88,14 @@ fn wanted(expected: &[String]) -> String {
     }
 }
 
-fn hint(found: &Token, previous: Option<&Token>) -> Option<&'static str> {
-    let after_term = previous.is_some_and(|previous| previous.class.ends_term());
+fn hint(found: &Token, after_term: bool) -> Option<&'static str> {
     Some(match found.class {
         Class::Slash => "integer division is `\\div`",
         Class::Declared if after_term => "separate declarations with `;` or `\\\\`",
         Class::Declared | Class::Colon => {
             "a declaration belongs above the line of a schema or an `axdef`; membership is `\\in`"
         }
+        Class::Becomes => "Z has no assignment; write `x' = …` for the value after an operation",
         Class::Equals => "`==` defines a name, and equality is `=`",
         Class::Defs | Class::Free => "each definition needs a line of its own in a `zed` environment",
         Class::Comma => "a set needs `\\{ … \\}`, a tuple `( … )`, and a conjunction `\\land`",

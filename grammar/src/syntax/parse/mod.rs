@@ -92,9 +92,16 @@ pub fn name_list(tokens: &[Token]) -> Option<Vec<Ident>> {
     inside.split(|token| token.class == Class::Comma).map(name).collect()
 }
 
-/// Splits tokens at the separators that no bracket or quantifier encloses.
+/// Splits tokens at the separators that no bracket or quantifier encloses. A comma that ends a line
+/// is one, unless it lists names.
 fn lines(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
-    let ends = outermost(tokens).filter(|&index| tokens[index].class.is_separator()).chain([tokens.len()]);
+    let separates = move |&at: &usize| match tokens[at].class {
+        Class::Comma => {
+            tokens.get(at + 1).is_some_and(|next| next.starts_line && next.class != Class::Declared)
+        }
+        class => class.is_separator(),
+    };
+    let ends = outermost(tokens).filter(separates).chain([tokens.len()]);
     let mut start = 0;
     ends.map(move |end| &tokens[std::mem::replace(&mut start, end + 1)..end]).filter(|line| !line.is_empty())
 }

@@ -3,51 +3,62 @@
 use super::builder::Line;
 use super::{Parser, lines, name_list};
 use crate::diagnostic::Diagnostic;
-use crate::syntax::ast::{Binder, Ident, Paragraph, ParagraphKind};
+use crate::syntax::ast::{Ident, Paragraph, ParagraphKind};
 use crate::syntax::operators::Position;
 use crate::syntax::tokens::{Bracket, Class, Goal, Token, class_of, extent, outermost, partners};
 
 impl Parser<'_> {
     pub fn unboxed(&mut self, tokens: &[Token]) -> Vec<Paragraph> {
-        lines(tokens).map(|line| Paragraph { kind: self.paragraph(line), span: extent(line) }).collect()
+        let mut paragraphs = Vec::new();
+        let mut lines = lines(tokens).map(|line| (line, sign(line))).peekable();
+        while let Some((line, sign)) = lines.next() {
+            let mut span = extent(line);
+            let kind = if sign.is_some_and(|at| line[at].class == Class::Turnstile) {
+                // The predicates that follow a conjecture are part of it, not axioms.
+                let mut whole = line.to_vec();
+                while let Some((more, _)) =
+                    lines.next_if(|(line, sign)| sign.is_none() && given(line).is_none())
+                {
+                    whole.push(Token::new(Class::Break, "\n", more[0].span));
+                    whole.extend_from_slice(more);
+                }
+                span = extent(&whole);
+                self.conjecture(&whole)
+            } else {
+                given(line).map_or_else(|| self.paragraph(line, sign), ParagraphKind::Given)
+            };
+            paragraphs.push(Paragraph { kind, span });
+        }
+        paragraphs
     }
 
     /// `[formals] declarations ⊢? predicate`. Spivey's hypothesis on the left is a `∀`.
     pub fn conjecture(&mut self, tokens: &[Token]) -> ParagraphKind {
         let at = tokens.iter().position(|token| token.class == Class::Turnstile);
-        let (left, right) = at.map_or((&[][..], tokens), |at| (&tokens[..at], &tokens[at + 1..]));
-        let end = left.iter().position(|token| token.text == "]").filter(|_| left[0].text == "[");
-        let generic = end.and_then(|end| Some((name_list(&left[..=end])?, &left[end + 1..])));
+        let (mut left, right) = at.map_or((&[][..], tokens), |at| (&tokens[..at], &tokens[at + 1..]));
+        if let [word, _name, rest @ ..] = left
+            && word.is_name("theorem")
+        {
+            left = rest;
+        }
+        let end = left.iter().position(|token| token.text == "]");
+        let generic = end.and_then(|end| Some((given(&left[..=end])?, &left[end + 1..])));
         let (formals, hypothesis) = generic.unwrap_or((Vec::new(), left));
-        let hypothesis = &hypothesis
-            [..hypothesis.iter().rposition(|t| !t.class.is_separator()).map_or(0, |last| last + 1)];
-        if right.is_empty() {
+        let Some(last) = right.last() else {
             self.errors.push(Diagnostic::new(extent(tokens), "this conjecture has no predicate"));
             return ParagraphKind::Error { names: Vec::new() };
-        }
-        if hypothesis.is_empty() {
+        };
+        let Some(end) = hypothesis.iter().rposition(|token| !token.class.is_separator()) else {
             return ParagraphKind::Conjecture { formals, predicate: self.term(right) };
-        }
-        let forall = Token::new(Class::Binder(Binder::Forall), "∀", hypothesis[0].span);
-        let spot = Token::new(Class::Spot, "•", right[0].span);
-        ParagraphKind::Conjecture {
-            formals,
-            predicate: self.term(&[&[forall], hypothesis, &[spot], right].concat()),
-        }
+        };
+        let symbol = |text, beside: &Token| [Token::new(class_of(text), text, beside.span)];
+        let (forall, spot) = (symbol("∀", &hypothesis[0]), symbol("•", &right[0]));
+        let whole = [&forall, &hypothesis[..=end], &spot, &symbol("(", &right[0]), right, &symbol(")", last)];
+        ParagraphKind::Conjecture { formals, predicate: self.term(&whole.concat()) }
     }
 
-    fn paragraph(&mut self, line: &[Token]) -> ParagraphKind {
-        if line[0].class == Class::Left(Bracket::Square)
-            && let Some(names) = name_list(line)
-        {
-            return ParagraphKind::Given(names);
-        }
-        let is_sign = |&at: &usize| {
-            matches!(line[at].class, Class::Turnstile | Class::Equals | Class::Defs | Class::Free)
-        };
-        let sign = outermost(line).find(is_sign);
+    fn paragraph(&mut self, line: &[Token], sign: Option<usize>) -> ParagraphKind {
         let parsed = match sign.map(|at| line[at].class) {
-            Some(Class::Turnstile) => return self.conjecture(line),
             Some(Class::Defs) => self.line(Goal::Paragraph, &with_schema_operators(line), true),
             Some(Class::Free) => self.line(Goal::Paragraph, &with_data_brackets(line), false),
             _ => self.line(Goal::Paragraph, line, false),
@@ -66,21 +77,32 @@ impl Parser<'_> {
         {
             return vec![Ident { text: operator.name.clone(), span: word.span }];
         }
-        let is_list = line[0].class == Class::Left(Bracket::Square)
-            || sign.is_some_and(|at| line[at].class == Class::Free);
+        let has_branches = sign.is_some_and(|at| line[at].class == Class::Free);
         let declares = |&at: &usize| {
-            let next = line.get(at + 1).map(|next| next.class);
-            let is_defined =
-                matches!(next, Some(Class::Equals | Class::Defs | Class::Free)) || at == 0 && sign.is_some();
-            let is_listed = is_list
-                && at > 0
-                && line[at - 1].class != Class::Left(Bracket::Data)
-                && !matches!(line[at - 1].class, Class::Word(_) | Class::Infix(_));
-            line[at].class == Class::Declared && sign.is_none()
-                || line[at].class == Class::Name && (is_defined || is_listed)
+            let (previous, next) = (line[..at].last(), line.get(at + 1));
+            let is_defined = next.is_some_and(|next| is_sign(next.class)) || at == 0 && sign.is_some();
+            let is_branch =
+                previous.is_some_and(|token| matches!(token.class, Class::Free | Class::Bar | Class::Comma));
+            match line[at].class {
+                Class::Name => is_defined || has_branches && is_branch || line[0].text == "[",
+                class => class == Class::Declared && line[0].class == Class::Declared,
+            }
         };
         (0..line.len()).filter(declares).map(|at| line[at].ident()).collect()
     }
+}
+
+fn given(line: &[Token]) -> Option<Vec<Ident>> {
+    name_list(line).filter(|_| line[0].class == Class::Left(Bracket::Square))
+}
+
+/// Where the sign is that tells which kind of paragraph a line is.
+fn sign(line: &[Token]) -> Option<usize> {
+    outermost(line).find(|&at| is_sign(line[at].class))
+}
+
+fn is_sign(class: Class) -> bool {
+    matches!(class, Class::Turnstile | Class::Equals | Class::Defs | Class::Free)
 }
 
 /// Between schemas, the signs for relational composition, set difference and filtering can only mean

@@ -74,7 +74,7 @@ impl<'a> Scanner<'a> {
         let word = self.cursor.take_while(|c| c.is_ascii_alphabetic());
         let arguments = self.cursor.at;
         let line = self.cursor.take_line();
-        if word.is_empty() && line.starts_with([' ', '\t']) && line.trim_start().starts_with("\\begin") {
+        if word.is_empty() && line.trim_start().starts_with("\\begin") {
             (self.hidden_until, self.cursor.at) = (self.cursor.at, arguments);
         }
         self.unchecked |= word == "unchecked";
@@ -149,7 +149,9 @@ impl<'a> Scanner<'a> {
         let name = environment_name(cursor)?;
         match name {
             "document" => self.in_preamble = false,
-            "class" => return Some(ItemKind::Unsupported("Object-Z")),
+            "class" if cursor.rest().trim_start().starts_with('{') => {
+                return Some(ItemKind::Unsupported("Object-Z"));
+            }
             "circus" | "circusaction" => return Some(ItemKind::Unsupported("Circus")),
             _ if VERBATIM.contains(&name) => cursor.skip_past(&format!("\\end{{{name}}}")),
             _ if THEOREMS.contains(&name) => return self.theorem(name),
@@ -193,7 +195,8 @@ impl<'a> Scanner<'a> {
     /// A theorem is a conjecture if it has a turnstile. Others are prose, or in the language of Z/EVES.
     fn theorem(&mut self, name: &str) -> Option<ItemKind<'a>> {
         let mut ahead = self.cursor;
-        let is_named = ahead.rest().starts_with('{') && ahead.group().is_some();
+        let is_named =
+            ahead.eat("{") && !ahead.take_while(|c| c != '}' && c != '\n').is_empty() && ahead.eat("}");
         let (body, closed_by) = body(&mut ahead);
         let text = &ahead.text[body.clone()];
         let code = || text.lines().filter_map(|line| line.split('%').next());
@@ -231,7 +234,7 @@ fn body<'a>(cursor: &mut Cursor<'a>) -> (Range<usize>, Option<&'a str>) {
         let end = cursor.at;
         match cursor.bump() {
             None => return (start..end, None),
-            Some('%') if cursor.starts_line(end) && (cursor.eat("% ") || cursor.eat("%\t")) => {}
+            Some('%') if cursor.starts_hidden_line() => _ = cursor.bump(),
             Some('%') => _ = cursor.take_line(),
             _ => match (cursor.command(), environment_name(&mut { *cursor })) {
                 ("end", Some(name)) if is_z(name) => return (start..end, environment_name(cursor)),

@@ -33,6 +33,7 @@ pub fn settle_separators(tokens: Vec<Token>) -> Vec<Token> {
             Class::Break => pending = pending.or(Some(token)),
             _ => {
                 let after_term = settled.last().is_some_and(|last| last.class.ends_term());
+                token.starts_line |= pending.is_some();
                 let separator =
                     pending.take().filter(|separator| separates(separator, settled.last(), &token));
                 settle_sign(&mut token, after_term && separator.is_none(), next);
@@ -79,6 +80,11 @@ pub fn mark_declarations(tokens: Vec<Token>) -> Vec<Token> {
     for token in tokens {
         match token.class {
             Class::Colon => mark_names(&mut marked),
+            Class::Left(Bracket::Square)
+                if token.starts_line && marked.last().is_some_and(|last| last.text == "]") =>
+            {
+                marked.push(Token::new(Class::Break, "\n", token.span));
+            }
             Class::Equals | Class::Defs | Class::Free
                 if marked.last().is_some_and(|last| last.class == Class::Name) =>
             {

@@ -60,7 +60,7 @@ impl Notation {
         templates::take_paragraphs(&mut tokens, &mut self.operators, errors);
         templates::join_names(&mut tokens, &mut self.operators);
         templates::declare_generics(&tokens, &mut self.operators);
-        words::classify(&mut tokens, &self.operators, &mut self.variables, markup);
+        words::classify(&mut tokens, &self.operators, &self.macros, &mut self.variables, markup);
         layout::mark_declarations(layout::settle_separators(tokens))
     }
 

@@ -99,7 +99,7 @@ pub fn join_names(tokens: &mut Vec<Token>, operators: &mut Operators) {
             let parts = parts(name);
             let text = template_name(parts.iter().map(EcoString::as_str));
             let is_new = parts.iter().all(|part| is_slot(part) || operators.position(part).is_none());
-            if let Some(role) = (is_new && text != "#").then(|| role_of(after)).flatten() {
+            if let Some(role) = (is_new && text.contains(' ')).then(|| role_of(after)).flatten() {
                 operators.declare(Operator::new(parts, role, Binding::Unstated));
             }
             joined.push(Token { class: Class::Name, text, span: extent(name), bare: false, ..*first });
@@ -118,7 +118,7 @@ fn name_length(tokens: &[Token]) -> usize {
         Some(Class::Infix(Infix::Equal | Infix::Member | Infix::Cross) | Class::Slash) => is_slot(index + 1),
         class => class == Some(Class::Name),
     };
-    if !is_slot(0) && !(is_word(0) && is_slot(1)) {
+    if !(is_slot(0) || is_word(0) && is_slot(1)) {
         return 1;
     }
     let continues = |&index: &usize| match is_slot(index - 1) {

@@ -54,6 +54,8 @@ pub enum Class {
     Slash,
     /// `==`.
     Equals,
+    /// `:=`, of Z/EVES.
+    Becomes,
     /// `≙`.
     Defs,
     /// `::=`.

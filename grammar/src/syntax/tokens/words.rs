@@ -9,13 +9,14 @@ use rustc_hash::FxHashSet;
 use super::lexer::class_of;
 use super::token::{Bracket, Class, Token};
 use crate::syntax::ast::{Binder, is_stroke};
-use crate::syntax::markup::Markup;
+use crate::syntax::markup::{Macros, Markup};
 use crate::syntax::operators::{NEGATE, Operators, Position};
 
 /// Classifies the names of a paragraph. `variables` gathers the operator words seen as names.
 pub fn classify(
     tokens: &mut [Token],
     operators: &Operators,
+    macros: &Macros,
     variables: &mut FxHashSet<EcoString>,
     markup: Markup,
 ) {
@@ -29,7 +30,8 @@ pub fn classify(
         else {
             continue;
         };
-        if !token.bare || operators.is_declared(token.text.trim_end_matches(is_stroke)) {
+        let word = token.text.trim_end_matches(is_stroke);
+        if !token.bare || operators.is_declared(word) && !macros.is_name(word) {
             tokens[index].class = class;
         } else if !token.text.ends_with(is_stroke) || token.text == "seq₁" {
             doubtful.push((index, class));
