@@ -7,6 +7,7 @@ use zoracle_grammar::core::{Scope, Spec, Substitution, Term, Type, Var};
 
 use super::code::{Computed, Operand, Test};
 use super::frame::{Eval, Frame, Signature};
+use super::history::History;
 use crate::Value;
 
 /// The tag of a variable that no frame gives a value, which keeps it apart from bound ones.
@@ -70,7 +71,18 @@ impl Compiler {
         self.slots.get(var).copied()
     }
 
-    pub fn new_slot(&mut self) -> usize {
+    /// The slot of a variable that was declared or made fresh.
+    pub fn bound_slot(&self, var: &Var) -> usize {
+        self.slots[var]
+    }
+
+    /// A history, with two slots.
+    pub fn history(&mut self) -> History {
+        self.slot_count += 2;
+        History(self.slot_count - 2)
+    }
+
+    fn new_slot(&mut self) -> usize {
         self.slot_count += 1;
         self.slot_count - 1
     }
@@ -115,7 +127,7 @@ impl Compiler {
     }
 
     /// The slots of a term's free variables.
-    pub fn inputs(&self, term: &Term) -> Box<[usize]> {
+    fn inputs(&self, term: &Term) -> Box<[usize]> {
         term.free_vars().iter().filter_map(|var| self.slot(var)).collect()
     }
 

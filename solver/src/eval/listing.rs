@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use zoracle_grammar::core::{Binder, Kind, Op, Scope, Substitution, Term, Var};
+use zoracle_grammar::toolkit;
 
 use super::code::{Operand, defined};
 use super::compiler::Compiler;
@@ -127,11 +128,7 @@ fn unlisted(frame: &mut Frame, set: &Term, free: &[(Var, Operand)]) -> Eval<Valu
     {
         return Ok(Value::total(domain.clone(), Set::default(), value));
     }
-    let lazy = if is_lazy(&closed) {
-        Some(closed)
-    } else {
-        zoracle_grammar::toolkit::unfold(&closed).filter(is_lazy)
-    };
+    let lazy = if is_lazy(&closed) { Some(closed) } else { toolkit::unfold(&closed).filter(is_lazy) };
     lazy.map(|term| Value::Symbolic(Symbolic(term))).ok_or(Halt::Unknown)
 }
 

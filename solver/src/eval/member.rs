@@ -7,6 +7,7 @@ use zoracle_grammar::core::{Arrow, Op, Term, Type, Var};
 use super::code::{Operand, Test, all, any, atom};
 use super::compiler::{Compiler, Deferred};
 use super::frame::{Eval, Frame, Query};
+use super::history::{History, changes, is_large};
 use super::lazy::{element_type, has_value, is_infinite, is_lazy, pointwise};
 use super::native::is_table;
 use crate::value::{Entry, Set, Total, Value};
@@ -40,8 +41,10 @@ pub(super) struct Collection {
     each: Member,
     /// The sets that the operator is applied to.
     sides: Vec<(Term, Deferred<Operand>)>,
-    /// Holds the last large member, so that only what differs from it is checked in the next.
-    last: (usize, Box<[usize]>),
+    /// The variables that the sets depend on.
+    inputs: Vec<Operand>,
+    /// The last large member with its `inputs`, and the last range.
+    history: [History; 2],
     definition: Pointwise,
 }
 
@@ -106,8 +109,16 @@ impl Compiler {
             return Member::Any;
         }
         let sides = args.iter().map(|arg| (arg.clone(), self.defer_operand(arg))).collect();
-        let last = (self.new_slot(), self.inputs(set));
-        Member::Collection(Box::new(Collection { op, each, sides, last, definition: self.pointwise(set) }))
+        let inputs = set.free_vars().iter().map(|var| self.operand(&Term::var(var))).collect();
+        let history = [self.history(), self.history()];
+        Member::Collection(Box::new(Collection {
+            op,
+            each,
+            sides,
+            inputs,
+            history,
+            definition: self.pointwise(set),
+        }))
     }
 
     fn carrier(&mut self, ty: &Type, open: Open) -> Member {
@@ -146,7 +157,7 @@ impl Compiler {
                 Some(predicate) => compiler.test(&predicate, true),
                 None => Arc::new(|frame| Err(frame.unknown("an operator has no definition".into()))),
             };
-            (compiler.inputs(&Term::var(&var))[0], test)
+            (compiler.bound_slot(&var), test)
         }))
     }
 }
@@ -263,7 +274,7 @@ impl Collection {
         }
         let mut sizes = [arrow.is_total().then(|| set.len()), None];
         if arrow.is_injective() || arrow.is_surjective() {
-            let range = set.range();
+            let range = self.history[1].range(set, frame);
             if !range.is_plain() {
                 return Ok(None);
             }
@@ -287,20 +298,18 @@ impl Collection {
         if self.each.is_any() {
             return Ok(true);
         }
-        if !set.is_large() {
+        if !is_large(set) {
             return all(set.entries(), |entry| self.each.has_entry(entry, frame));
         }
-        let (slot, inputs) = &self.last;
-        let last = frame.get(*slot).filter(|_| frame.is_fresh(*slot, inputs)).and_then(Value::as_set);
-        let last = last.cloned().unwrap_or_default();
-        let mut added = Vec::new();
-        last.differences(set, |entry, is_new| {
-            added.extend(is_new.then_some(entry));
-            true
-        });
-        let passes = all(added, |entry| self.each.has_entry(entry, frame))?;
+        let inputs: Vec<Value> =
+            self.inputs.iter().map(|input| input.value(frame).unwrap_or(Value::Bool(false))).collect();
+        let last = self.history[0].recall(frame).filter(|last| last[1..] == inputs);
+        let passes = match last.as_ref().and_then(|last| changes(&last[0], set)) {
+            Some(changed) => all(changed, |entry| Ok(!set.has(entry) || self.each.has_entry(entry, frame)?))?,
+            None => all(set.entries(), |entry| self.each.has_entry(entry, frame))?,
+        };
         if passes {
-            frame.store(*slot, Some(set.clone().into()));
+            self.history[0].keep(frame, [set.clone().into()].into_iter().chain(inputs));
         }
         Ok(passes)
     }

@@ -2,15 +2,22 @@
 //!
 //! [`evaluate`] and [`truth`] answer one question. To ask many, compile the terms in a [`Program`]
 //! and run them on a [`Frame`].
+//!
+//! A term becomes a tree of closures (`code`), built by `predicate`, `expression`, `operator` and
+//! `member`. A set that is `lazy` by its form is taken one element at a time, and binders search by
+//! a `plan`. An answer is either right or unknown: no limit or guess ever shows as false or undefined.
 
 mod code;
 mod compiler;
 mod expression;
 mod frame;
+mod history;
+mod invariant;
 mod lazy;
 mod listing;
 mod member;
 mod native;
+mod operator;
 mod plan;
 mod predicate;
 mod program;

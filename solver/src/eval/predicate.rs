@@ -3,12 +3,13 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use zoracle_grammar::core::{Binder, Kind, Label, Op, Scope, Term};
+use zoracle_grammar::core::{Binder, Kind, Label, Op, Scope, Term, Type};
 use zoracle_grammar::toolkit;
 
 use super::code::{Test, all, any, atom};
 use super::compiler::Compiler;
 use super::frame::with_stack;
+use super::history::is_large;
 use super::lazy::{has_value, is_lazy};
 use crate::Value;
 
@@ -31,7 +32,8 @@ impl Compiler {
 
     fn new_test(&mut self, term: &Term, want: bool) -> Test {
         if let Kind::Bind(binder, scope) = term.kind() {
-            return self.quantifier(*binder, scope, want);
+            let test = self.quantifier(*binder, scope, want);
+            return if *binder == Binder::Forall && want { self.invariant(term, scope, test) } else { test };
         }
         match term.as_op() {
             Some((op @ (Op::And | Op::Or), args)) => {
@@ -116,29 +118,30 @@ impl Compiler {
         {
             return junction(want, left.iter().zip(right).map(|(a, b)| self.equality(a, b, want)).collect());
         }
-        let (ty, a, b) = (a.ty().clone(), self.operand(a), self.operand(b));
-        atom(want, move |frame| match a.both(&b, frame)? {
-            (a, b) if a == b => Ok(true),
-            (a, b) if a.is_plain() && b.is_plain() => Ok(false),
-            (a, b) => {
-                let (a, b) = (a.clone(), b.clone());
-                frame.equal(&a, &b, &ty)
-            }
-        })
+        self.inclusion(a, b, true, want)
     }
 
     fn subset(&mut self, part: &Term, whole: &Term, want: bool) -> Test {
         if is_lazy(whole) {
-            return self.membership(
-                part,
-                &Term::op(Op::Power, [whole.clone()], zoracle_grammar::core::Type::set(whole.ty().clone())),
-                want,
-            );
+            let subsets = Term::op(Op::Power, [whole.clone()], Type::set(whole.ty().clone()));
+            return self.membership(part, &subsets, want);
         }
-        let (ty, part, whole) = (part.ty().clone(), self.operand(part), self.operand(whole));
-        atom(want, move |frame| {
-            let (part, whole) = (part.value(frame)?, whole.value(frame)?);
-            frame.is_subset(&part, &whole, &ty)
+        self.inclusion(part, whole, false, want)
+    }
+
+    /// `a = b`, or else `a ⊆ b`.
+    fn inclusion(&mut self, a: &Term, b: &Term, is_equation: bool, want: bool) -> Test {
+        let (ty, a, b, history) = (a.ty().clone(), self.operand(a), self.operand(b), self.history());
+        atom(want, move |frame| match a.both(&b, frame)? {
+            (Value::Set(a), Value::Set(b)) if is_large(a) && is_large(b) => {
+                Ok(history.includes(&a.clone(), &b.clone(), is_equation, frame))
+            }
+            (a, b) if is_equation && a == b => Ok(true),
+            (a, b) if is_equation && a.is_plain() && b.is_plain() => Ok(false),
+            (a, b) => {
+                let (a, b) = (a.clone(), b.clone());
+                if is_equation { frame.equal(&a, &b, &ty) } else { frame.is_subset(&a, &b, &ty) }
+            }
         })
     }
 

@@ -13,7 +13,7 @@ use super::compiler::Shared;
 use super::frame::{Code, Eval, Frame, Halt, Query, Routine, Signature, with_stack};
 use super::lazy::{element_type, is_infinite, side_types};
 use super::native::is_table;
-use crate::value::{Symbolic, Total, Value};
+use crate::value::{Set, Symbolic, Total, Value};
 
 const MAX_DEPTH: u32 = 100_000;
 /// Compiled terms are forgotten past this many, since each row of a log may bring new ones.
@@ -138,7 +138,7 @@ impl Frame {
     }
 
     /// Whether every key of `points` lies in the domain of `total`.
-    pub(super) fn covers(&mut self, total: &Total, points: &crate::value::Set) -> Eval<bool> {
+    pub(super) fn covers(&mut self, total: &Total, points: &Set) -> Eval<bool> {
         all(points.pairs(), |(key, _)| Ok(key.is_plain() && self.is_member(key, total.domain())?))
     }
 

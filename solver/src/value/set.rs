@@ -141,12 +141,6 @@ impl Set {
         if self.has(entry) == present { self.clone() } else { Set(self.node().with(entry, present)) }
     }
 
-    /// Whether the set is large enough for an update to share parts of it.
-    #[inline]
-    pub(crate) fn is_large(&self) -> bool {
-        self.node().as_leaf().is_none()
-    }
-
     /// Visits each element that only one of the sets has, with whether that is `other`, until `visit`
     /// returns false. Returns whether it got to the end. What the sets share in memory costs nothing.
     pub(crate) fn differences<'a>(

@@ -1,5 +1,7 @@
 //! The part of planning that takes a choice: which generator or case split comes next.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashSet;
 use zoracle_grammar::core::{Op, Spec, Term, Type, Var};
 
@@ -59,8 +61,7 @@ impl Planner {
             }
             _ => 0,
         };
-        let best =
-            by_goal.chain(by_type).min_by_key(|(cost, choice)| (*cost, std::cmp::Reverse(width(choice))));
+        let best = by_goal.chain(by_type).min_by_key(|(cost, choice)| (*cost, Reverse(width(choice))));
         match best.expect("there is an unknown").1 {
             Choice::Cases(at, cases) => {
                 self.waiting.remove(at);
@@ -215,7 +216,7 @@ impl Planner {
     }
 
     fn generate(mut self, var: &Var, values: &Values<Term>, compiler: &mut Compiler) -> Fork {
-        let (slot, before) = (compiler.slot(var).expect("an unknown has a slot"), self.clone());
+        let (slot, before) = (compiler.bound_slot(var), self.clone());
         let guesser = compiler.defer(move |compiler| before.guesser(compiler));
         let values = values.map(|term| compiler.operand(term));
         let woken = self.settle(var);

@@ -63,6 +63,8 @@ fn form(term: &Term, mut want: Want) -> Form {
         (Op::Implies, [a, b]) => junction(!want.value, vec![want.opposite().goal(a), want.goal(b)]),
         (Op::Iff, [a, b]) => cases(a, want.goal(b), want.opposite().goal(b), want),
         (Op::If, [condition, yes, no]) => cases(condition, want.goal(yes), want.goal(no), want),
+        // This says that `a` is undefined, and would be split into itself.
+        (Op::Eq, [a, b]) if want.or_undefined && a == b => Form::Opaque,
         _ if want.or_undefined && !op.is_partial(args.len()) => {
             let lacking = args.iter().filter(|arg| !arg.is_total());
             let is_undefined = |arg: &Term| Term::pred(Op::Not, [has_value(arg)]);
@@ -74,18 +76,6 @@ fn form(term: &Term, mut want: Want) -> Form {
         (Op::NotEq, _) => Form::Atom(Op::Eq, args.to_vec(), !want.value),
         (Op::NotIn, _) => Form::Atom(Op::In, args.to_vec(), !want.value),
         _ => Form::Atom(op, args.to_vec(), want.value),
-    }
-    .unless_circular(term, want)
-}
-
-impl Form {
-    /// "`t = t` is not true" says that `t` is undefined, and would be split into itself.
-    fn unless_circular(self, term: &Term, want: Want) -> Form {
-        if want.or_undefined && matches!(term.as_op(), Some((Op::Eq, [a, b])) if a == b) {
-            Form::Opaque
-        } else {
-            self
-        }
     }
 }
 

@@ -3,7 +3,7 @@
 //! A guess can make an ∃ true and a ∀ false, so it must be a value that surely exists.
 
 use itertools::Itertools;
-use zoracle_grammar::core::{Name, Op, Type};
+use zoracle_grammar::core::{Kind, Name, Op, Type};
 
 use crate::eval::code::Operand;
 use crate::eval::frame::{Frame, Query};
@@ -117,8 +117,8 @@ fn gather(value: &Value, ty: &Type, wanted: &Type, frame: &Frame, found: &mut Ve
             let term = value.to_term(frame.spec(), ty);
             found.extend(term.subterms().into_iter().filter(|term| term.ty() == wanted).filter_map(|term| {
                 match term.kind() {
-                    zoracle_grammar::core::Kind::Int(n) => Some(Value::from(n.clone())),
-                    zoracle_grammar::core::Kind::Element(name) => Some(Value::element(name.clone())),
+                    Kind::Int(n) => Some(Value::from(n.clone())),
+                    Kind::Element(name) => Some(Value::element(name.clone())),
                     _ => None,
                 }
             }));

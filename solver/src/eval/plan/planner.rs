@@ -1,6 +1,7 @@
 //! The part of planning that needs no choice: tests, assignments, and goals taken apart.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -202,7 +203,7 @@ impl Line<'_> {
     }
 
     fn assign(&mut self, var: &Var, value: &Term) {
-        let slot = self.compiler.slot(var).expect("an unknown has a slot");
+        let slot = self.compiler.bound_slot(var);
         self.steps.push(Step::Assign(slot, self.compiler.operand(value)));
         let mut woken = self.planner.settle(var);
         let (ready, rest): (Vec<Term>, _) =
@@ -225,8 +226,7 @@ impl Line<'_> {
         if parts.len() > 1 || !self.planner.wanted.is_empty() {
             for part in parts.extract_if(.., |part| part.wanted.is_empty()) {
                 let steps = part.defer(Vec::new(), self.compiler);
-                self.steps
-                    .push(Step::Test(std::sync::Arc::new(move |frame| steps.get().has_solution(frame))));
+                self.steps.push(Step::Test(Arc::new(move |frame| steps.get().has_solution(frame))));
             }
         }
         match parts.len() {

@@ -3,9 +3,9 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use itertools::Itertools;
-use zoracle_grammar::core::{Op, Type};
+use zoracle_grammar::core::{Name, Op, Type};
 
-use super::guess::Guesser;
+use super::guess::{Guesser, given_set};
 use crate::eval::code::Operand;
 use crate::eval::compiler::Deferred;
 use crate::eval::frame::{Eval, Frame, Halt, MAX_LISTED};
@@ -32,7 +32,7 @@ impl Search {
 
 pub(super) struct Source {
     pub values: Values<Operand>,
-    pub name: zoracle_grammar::core::Name,
+    pub name: Name,
     pub ty: Type,
     pub guesser: Deferred<Guesser>,
 }
@@ -153,7 +153,7 @@ impl Run<'_, '_> {
     fn some(&mut self, guess: impl FnOnce(&Guesser, &mut Frame) -> Vec<Value>) -> ControlFlow<()> {
         if self.search.doubt.is_none() {
             let Source { name, ty, .. } = self.source;
-            self.frame.unknown(match super::guess::given_set(ty) {
+            self.frame.unknown(match given_set(ty) {
                 Some(set) => format!("cannot try every value of {name}: the given set {set} is not known as a whole, or is too large"),
                 None => format!("cannot try every value of {name}"),
             });

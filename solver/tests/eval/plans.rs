@@ -1,0 +1,58 @@
+//! Solving predicates for some of their variables.
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+
+use zoracle_solver::eval::{Coverage, Program};
+
+use crate::World;
+
+/// The solutions for the variable `wanted`, with `hidden` unknown too, are the elements of `expected`.
+fn check(predicate: &str, wanted: &str, hidden: &[&str], expected: &str) {
+    let world = World::new();
+    let program = Program::new(&world.theory, &world.vars);
+    let (mut frame, mut found, slot) = (program.frame(), Vec::new(), world.slot(wanted));
+    let hidden: Vec<usize> = hidden.iter().map(|name| world.slot(name)).collect();
+    let coverage = program.plan(&world.term(predicate), &[slot], &hidden).solve(&mut frame, |frame| {
+        found.extend(frame.get(slot).cloned());
+        ControlFlow::Continue(())
+    });
+    let expected = program.expression(&world.term(expected)).value(&mut frame).unwrap();
+    let expected: BTreeSet<_> = expected.as_set().unwrap().iter().collect();
+    found.sort();
+    assert_eq!((coverage, found), (Coverage::Complete, expected.into_iter().collect()), "{predicate}");
+    assert_eq!(frame.get(slot), None);
+}
+
+#[test]
+fn every_solution_comes_once() {
+    check(r"j + 3 = 2 * i \land j = 7", "i", &["j"], r"\{ 5 \}");
+    check(r"i = 1 \lor i = 2 \lor i \in 1 \upto 3", "i", &[], r"1 \upto 3");
+    check(r"i \in \nat \land j \in \nat \land i + j = 2", "i", &["j"], r"0 \upto 2");
+    check(r"(light = red \iff 1 < 2)", "light", &[], r"\{ red \}");
+    check(r"(1 < 2 \implies i = 4) \land (2 < 1 \implies i = 5)", "i", &[], r"\{ 4 \}");
+    check(r"shipped~i = shipped~4", "i", &[], r"\{ 4 \}");
+    check(r"point \in Point \land point.x = 2", "point", &[], r"\{ Point | y = 3 \land x = 2 \}");
+    check(
+        r"\{ 1 \mapsto 5, 2 \mapsto 6 \} = \{ 1 \mapsto 5 \} \oplus \{ 2 \mapsto i \}",
+        "i",
+        &[],
+        r"\{ 6 \}",
+    );
+    check(r"\langle i \rangle \cat f = \langle 7, 8 \rangle", "f", &["i"], r"\{ \langle 8 \rangle \}");
+    check(r"s \cup \{ 1 \} = \{ 1, 2 \}", "s", &[], r"\{ \{ 2 \}, \{ 1, 2 \} \}");
+    check(r"\exists n : 1 \upto 2 @ order = shipped~n", "order", &[], r"\{ shipped~1, shipped~2 \}");
+}
+
+#[test]
+fn guesses_are_not_passed_off_as_everything() {
+    let world = World::new();
+    let program = Program::new(&world.theory, &world.vars);
+    let mut count = 0;
+    let coverage =
+        program.plan(&world.term("i > 5"), &[world.slot("i")], &[]).solve(&mut program.frame(), |_| {
+            count += 1;
+            ControlFlow::Continue(())
+        });
+    assert!(count > 1 && matches!(coverage, Coverage::Partial(_)));
+}
