@@ -10,6 +10,9 @@ use super::lazy::{element_type, is_lazy, side_types};
 use super::native;
 use crate::value::{Symbolic, Value};
 
+/// The most machine words in the result of arithmetic.
+const MAX_WORDS: usize = 1 << 14;
+
 impl Compiler {
     pub fn operand(&mut self, term: &Term) -> Operand {
         if let Some(operand) = self.operands.get(term) {
@@ -84,9 +87,9 @@ impl Compiler {
             {
                 self.filter(term, op, set, lazy)
             }
-            (The | Choose, _) => self.toolkit(term, op, args),
+            (The | Choose, _) => self.toolkit(term, op),
             _ if *term.ty() == Type::Bool => self.truth_value(term),
-            _ => self.toolkit(term, op, args),
+            _ => self.toolkit(term, op),
         }
     }
 
@@ -114,7 +117,14 @@ impl Compiler {
 
     fn arithmetic(&mut self, term: &Term, op: Op, a: &Term, b: &Term) -> Operand {
         let (a, b) = (self.operand(a), self.operand(b));
-        self.computed(term, move |frame| a.both(&b, frame).and_then(|(a, b)| native::arithmetic(op, a, b)))
+        self.computed(term, move |frame| {
+            match a.both(&b, frame).and_then(|(a, b)| native::arithmetic(op, a, b)) {
+                Ok(Value::Big(n)) if n.as_sign_words().1.len() > MAX_WORDS => {
+                    Err(frame.unknown("an integer has over a million bits".into()))
+                }
+                result => result,
+            }
+        })
     }
 
     fn display(&mut self, term: &Term, args: &[Term], build: fn(SmallVec<[Value; 4]>) -> Value) -> Operand {

@@ -1,6 +1,6 @@
 //! Sets that are better not listed, and how to reason about them one element at a time.
 
-use zoracle_grammar::core::{Binder, Kind, Op, Term, Type};
+use zoracle_grammar::core::{Binder, Kind, Op, Scope, Substitution, Term, Type};
 use zoracle_grammar::toolkit;
 
 /// Whether the form of a set says that it may be huge or infinite.
@@ -24,6 +24,9 @@ pub(super) fn pointwise(element: &Term, set: &Term) -> Option<Term> {
     let within = |set: &Term| element.member_of(set);
     let at_most = |low: &Term, high: &Term| Term::pred(Op::LessEq, [low.clone(), high.clone()]);
     if let Kind::Bind(Binder::Set, scope) = set.kind() {
+        if let Some(values) = variables_of(element, scope) {
+            return Some(scope.guard.substitute(&values).holds());
+        }
         let scope = scope.avoiding(|var| element.mentions(var));
         return Some(Term::bind(Binder::Exists, scope.vars, scope.guard, scope.body.equals(element)).holds());
     }
@@ -43,6 +46,21 @@ pub(super) fn pointwise(element: &Term, set: &Term) -> Option<Term> {
         }
         _ => within(&toolkit::unfold(set)?),
     })
+}
+
+/// The variables of a comprehension in terms of its `element`, if that just lists them, as a binding does.
+fn variables_of(element: &Term, scope: &Scope) -> Option<Substitution> {
+    let values: Vec<(&Term, Term)> = match scope.body.as_op() {
+        Some((Op::Tuple, parts)) => {
+            parts.iter().enumerate().map(|(at, var)| (var, part(element, at))).collect()
+        }
+        _ => vec![(&scope.body, element.clone())],
+    };
+    let count = values.len();
+    let values: Substitution =
+        values.into_iter().filter_map(|(var, value)| Some((var.as_var()?.clone(), value))).collect();
+    let is_exact = count == scope.vars.len() && scope.vars.iter().all(|var| values.contains_key(var));
+    (is_exact && element.is_total()).then_some(values)
 }
 
 /// True exactly where `term` has a value. Unlike [`Term::defined`], it lists no lazy set.

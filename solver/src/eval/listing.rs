@@ -2,15 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use zoracle_grammar::core::{Binder, Kind, Op, Scope, Substitution, Term, Var};
-use zoracle_grammar::toolkit;
+use zoracle_grammar::core::{Binder, Kind, Op, Scope, Term};
 
 use super::code::{Operand, defined};
 use super::compiler::Compiler;
-use super::frame::{Eval, Frame, Halt, Query};
-use super::lazy::{element_type, has_value, is_infinite, is_lazy};
+use super::frame::{Eval, Frame, Halt};
+use super::lazy::{element_type, has_value, is_infinite};
 use super::plan::Steps;
-use crate::value::{Set, Symbolic, Value};
+use crate::Value;
 
 /// A search for the elements of a set, which may meet each more than once.
 struct Elements {
@@ -21,11 +20,9 @@ struct Elements {
 impl Compiler {
     /// The value of the set `term`, which equals the lazy set `form`: listed, or else by its term.
     pub fn listing(&mut self, term: &Term, form: &Term) -> Operand {
-        let (is_defined, set, form) = (self.test(&has_value(form), true), term.clone(), form.clone());
+        let (is_defined, open, form) = (self.test(&has_value(form), true), self.open(term), form.clone());
         let is_endless = is_infinite(&form);
         let elements = self.defer(move |compiler| compiler.elements(&form));
-        let free: Vec<(Var, Operand)> =
-            term.free_vars().iter().map(|var| (var.clone(), self.operand(&Term::var(var)))).collect();
         self.computed(term, move |frame| {
             if !is_defined(frame)? {
                 return Err(Halt::Undefined);
@@ -38,7 +35,10 @@ impl Compiler {
             if !is_endless && elements.get().each(frame, false, collect).is_ok() {
                 return Ok(Value::set(found));
             }
-            if frame.is_exhausted() { Err(Halt::Unknown) } else { unlisted(frame, &set, &free) }
+            if frame.is_exhausted() {
+                return Err(Halt::Unknown);
+            }
+            open.replanned(frame).unwrap_or_else(|| open.unlisted(frame))
         })
     }
 
@@ -107,50 +107,5 @@ impl Elements {
                 }
             });
         stopped.and(unknown)
-    }
-}
-
-/// The set with the present values of its variables written into its term.
-fn unlisted(frame: &mut Frame, set: &Term, free: &[(Var, Operand)]) -> Eval<Value> {
-    let mut values = Substitution::default();
-    for (var, operand) in free {
-        match operand.value(frame) {
-            Ok(value) if !var.is_global() || !value.is_plain() => {
-                values.insert(var.clone(), value.to_term(frame.spec(), &var.ty));
-            }
-            Err(halt) if !var.is_global() => return Err(halt),
-            _ => {}
-        }
-    }
-    let closed = set.substitute(&values);
-    if let Some((domain, value)) = as_constant_function(&closed)
-        && let Ok(value) = frame.ask(Query::Value, value, None)
-    {
-        return Ok(Value::total(domain.clone(), Set::default(), value));
-    }
-    let lazy = if is_lazy(&closed) { Some(closed) } else { toolkit::unfold(&closed).filter(is_lazy) };
-    lazy.map(|term| Value::Symbolic(Symbolic(term))).ok_or(Halt::Unknown)
-}
-
-/// The domain and the value of `domain × {value}` or `λ x : domain • value`.
-fn as_constant_function(set: &Term) -> Option<(&Term, &Term)> {
-    match set.kind() {
-        Kind::Op(Op::Cross, sides) => match (&sides[..], sides[1].as_op()?) {
-            ([domain, _], (Op::Set, [value])) => Some((domain, value)),
-            _ => None,
-        },
-        Kind::Bind(Binder::Set, Scope { vars, guard, body }) => {
-            match (&vars[..], guard.as_op()?, body.as_op()?) {
-                ([var], (Op::In, [member, domain]), (Op::Tuple, [key, value])) => {
-                    let is_constant = member == key
-                        && key.as_var() == Some(var)
-                        && !domain.mentions(var)
-                        && !value.mentions(var);
-                    (is_constant && domain.is_total()).then_some((domain, value))
-                }
-                _ => None,
-            }
-        }
-        _ => None,
     }
 }

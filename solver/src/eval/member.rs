@@ -5,12 +5,11 @@ use std::sync::Arc;
 use zoracle_grammar::core::{Arrow, Op, Term, Type, Var};
 
 use super::code::{Operand, Test, all, any, atom};
+use super::collection::{Collection, Elements};
 use super::compiler::{Compiler, Deferred};
-use super::frame::{Eval, Frame, Query};
-use super::history::{History, changes, is_large};
-use super::lazy::{element_type, has_value, is_infinite, is_lazy, pointwise};
-use super::native::is_table;
-use crate::value::{Entry, Set, Total, Value};
+use super::frame::{Eval, Frame};
+use super::lazy::{element_type, has_value, is_lazy, pointwise};
+use crate::value::{Entry, Value};
 
 /// A compiled set, which must be defined, that can say whether it has a value.
 pub(super) enum Member {
@@ -28,25 +27,12 @@ pub(super) enum Member {
     Union(Vec<Member>),
     Intersection(Vec<Member>),
     Complement(Box<Member>),
-    Collection(Box<Collection>),
+    Collection(Box<(Collection<Member>, Pointwise)>),
     Pointwise(Pointwise),
 }
 
 /// A predicate about the value in a slot.
 pub(super) struct Pointwise(Deferred<(usize, Test)>);
-
-/// A set of sets, relations, sequences or bags.
-pub(super) struct Collection {
-    op: Op,
-    each: Member,
-    /// The sets that the operator is applied to.
-    sides: Vec<(Term, Deferred<Operand>)>,
-    /// The variables that the sets depend on.
-    inputs: Vec<Operand>,
-    /// The last large member with its `inputs`, and the last range.
-    history: [History; 2],
-    definition: Pointwise,
-}
 
 /// The free types whose constructors' sets are being compiled, and whether their values are trusted.
 type Open<'a> = &'a [(Type, bool)];
@@ -108,17 +94,7 @@ impl Compiler {
         if matches!((op, &each), (Op::Power | Op::Arrow(Arrow::Relation), Member::Any)) {
             return Member::Any;
         }
-        let sides = args.iter().map(|arg| (arg.clone(), self.defer_operand(arg))).collect();
-        let inputs = set.free_vars().iter().map(|var| self.operand(&Term::var(var))).collect();
-        let history = [self.history(), self.history()];
-        Member::Collection(Box::new(Collection {
-            op,
-            each,
-            sides,
-            inputs,
-            history,
-            definition: self.pointwise(set),
-        }))
+        Member::Collection(Box::new((self.collection(set, op, each), self.pointwise(set))))
     }
 
     fn carrier(&mut self, ty: &Type, open: Open) -> Member {
@@ -167,10 +143,6 @@ impl Member {
         if parts.iter().all(Member::is_any) { Member::Any } else { Member::Parts(parts) }
     }
 
-    fn is_any(&self) -> bool {
-        matches!(self, Member::Any)
-    }
-
     /// The answer, where no code need be run for it.
     #[inline]
     fn has_at_once(&self, value: &Value, frame: &Frame) -> Option<bool> {
@@ -213,19 +185,10 @@ impl Member {
             Member::Union(sets) => any(sets, |set| set.has(value, frame)),
             Member::Intersection(sets) => all(sets, |set| set.has(value, frame)),
             Member::Complement(set) => Ok(!set.has(value, frame)?),
-            Member::Collection(sets) => sets.has(value, frame),
-            Member::Pointwise(set) => set.has(value, frame),
-        }
-    }
-
-    #[inline]
-    pub fn has_entry(&self, entry: &Entry, frame: &mut Frame) -> Eval<bool> {
-        match (self, &entry.value) {
-            (_, None) => self.has(&entry.key, frame),
-            (Member::Parts(sets), Some(value)) => {
-                Ok(sets[0].has(&entry.key, frame)? && sets[1].has(value, frame)?)
+            Member::Collection(sets) => {
+                sets.0.has(value, frame)?.map_or_else(|| sets.1.has(value, frame), Ok)
             }
-            _ => self.has(&entry.to_value(), frame),
+            Member::Pointwise(set) => set.has(value, frame),
         }
     }
 }
@@ -238,102 +201,23 @@ impl Pointwise {
     }
 }
 
-impl Collection {
-    fn has(&self, value: &Value, frame: &mut Frame) -> Eval<bool> {
-        let answer = match (self.op, value) {
-            (Op::Power | Op::Power1 | Op::Finset | Op::Finset1, Value::Set(set)) => {
-                self.has_listed(set, frame)?
+impl Elements for Member {
+    #[inline]
+    fn has_entry(&self, entry: &Entry, frame: &mut Frame) -> Eval<bool> {
+        match (self, &entry.value) {
+            (_, None) => self.has(&entry.key, frame),
+            (Member::Parts(sets), Some(value)) => {
+                Ok(sets[0].has(&entry.key, frame)? && sets[1].has(value, frame)?)
             }
-            (_, Value::Set(set)) if value.is_plain() || is_table(set) => self.has_listed(set, frame)?,
-            (Op::Arrow(Arrow::TotalFunction | Arrow::PartialFunction), Value::Total(total)) => {
-                self.has_total(total, frame)?
-            }
-            (Op::Power, _) => {
-                let (set, whole) = &self.sides[0];
-                let whole = whole.get().value(frame)?;
-                Some(frame.is_subset(value, &whole, set.ty())?)
-            }
-            _ => None,
-        };
-        answer.map_or_else(|| self.definition.has(value, frame), Ok)
+            _ => self.has(&entry.to_value(), frame),
+        }
     }
 
-    /// `None` where it takes the definition to tell.
-    fn has_listed(&self, set: &Set, frame: &mut Frame) -> Eval<Option<bool>> {
-        let (is_shaped, arrow) = match self.op {
-            Op::Power1 | Op::Finset1 => (!set.is_empty(), Arrow::Relation),
-            Op::Seqs => (set.is_sequence(), Arrow::Relation),
-            Op::Seqs1 => (set.is_sequence() && !set.is_empty(), Arrow::Relation),
-            Op::InjectiveSeqs => (set.is_sequence(), Arrow::PartialInjection),
-            Op::Bags => (set.is_function(), Arrow::Relation),
-            Op::Arrow(arrow) => (!arrow.is_function() || set.is_function(), arrow),
-            _ => (true, Arrow::Relation),
-        };
-        if !is_shaped || !self.has_entries(set, frame)? {
-            return Ok(Some(false));
-        }
-        let mut sizes = [arrow.is_total().then(|| set.len()), None];
-        if arrow.is_injective() || arrow.is_surjective() {
-            let range = self.history[1].range(set, frame);
-            if !range.is_plain() {
-                return Ok(None);
-            }
-            if arrow.is_injective() && range.len() < set.len() {
-                return Ok(Some(false));
-            }
-            sizes[1] = arrow.is_surjective().then(|| range.len());
-        }
-        for (size, (_, side)) in sizes.into_iter().zip(&self.sides) {
-            let Some(size) = size else { continue };
-            match side.get().value(frame)? {
-                Value::Set(side) if side.is_plain() && side.len() == size => {}
-                side if side.is_plain() || side.is_infinite() => return Ok(Some(false)),
-                _ => return Ok(None),
-            }
-        }
-        Ok(Some(true))
+    fn has_result(&self, result: &Value, frame: &mut Frame) -> Eval<bool> {
+        if let Member::Parts(sides) = self { sides[1].has(result, frame) } else { Ok(true) }
     }
 
-    fn has_entries(&self, set: &Set, frame: &mut Frame) -> Eval<bool> {
-        if self.each.is_any() {
-            return Ok(true);
-        }
-        if !is_large(set) {
-            return all(set.entries(), |entry| self.each.has_entry(entry, frame));
-        }
-        let inputs: Vec<Value> =
-            self.inputs.iter().map(|input| input.value(frame).unwrap_or(Value::Bool(false))).collect();
-        let last = self.history[0].recall(frame).filter(|last| last[1..] == inputs);
-        let passes = match last.as_ref().and_then(|last| changes(&last[0], set)) {
-            Some(changed) => all(changed, |entry| Ok(!set.has(entry) || self.each.has_entry(entry, frame)?))?,
-            None => all(set.entries(), |entry| self.each.has_entry(entry, frame))?,
-        };
-        if passes {
-            self.history[0].keep(frame, [set.clone().into()].into_iter().chain(inputs));
-        }
-        Ok(passes)
-    }
-
-    fn has_total(&self, total: &Total, frame: &mut Frame) -> Eval<Option<bool>> {
-        let (from, listed) = &self.sides[0];
-        if total.domain() != from {
-            let (domain, from_value) =
-                (frame.ask(Query::Value, total.domain(), None)?, listed.get().value(frame)?);
-            if frame.equal(&domain, &from_value, from.ty()) != Ok(true) {
-                return Ok(None);
-            }
-        }
-        if !is_table(total.points()) {
-            return Ok(total.points().is_plain().then_some(false));
-        }
-        if !self.has_entries(total.points(), frame)? {
-            return Ok(Some(false));
-        }
-        Ok(match &self.each {
-            Member::Parts(sides) if !sides[1].has(total.default(), frame)? => {
-                is_infinite(total.domain()).then_some(false)
-            }
-            _ => Some(true),
-        })
+    fn is_any(&self) -> bool {
+        matches!(self, Member::Any)
     }
 }

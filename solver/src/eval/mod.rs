@@ -7,7 +7,9 @@
 //! `member`. A set that is `lazy` by its form is taken one element at a time, and binders search by
 //! a `plan`. An answer is either right or unknown: no limit or guess ever shows as false or undefined.
 
+mod closed;
 mod code;
+mod collection;
 mod compiler;
 mod expression;
 mod frame;

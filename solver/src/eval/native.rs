@@ -4,10 +4,14 @@ use std::collections::BTreeMap;
 
 use dashu_int::ops::{DivRem, UnsignedAbs};
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use zoracle_grammar::core::{IBig, Op};
 
 use super::frame::{Eval, Halt, MAX_LISTED};
 use crate::value::{Entry, Set, Value};
+
+/// The most pairs made by a composition or a closure.
+const MAX_PAIRS: usize = 1 << 21;
 
 /// `op args`, or `None` if that takes the operator's definition in Z.
 pub(super) fn operate(op: Op, args: &[&Value]) -> Eval<Option<Value>> {
@@ -53,7 +57,7 @@ fn unary(op: Op, set: &Set) -> Eval<Option<Value>> {
         Op::Ran => set.range().into(),
         Op::Inverse => set.inverse().into(),
         Op::Id => Value::relation(set.iter().map(|element| (element.clone(), element))),
-        Op::Closure => closure(set).into(),
+        Op::Closure => return Ok(closure(set).map(Value::Set)),
         Op::BigUnion => Set::from_entries(members(set).flat_map(Set::entries).cloned()).into(),
         Op::BigIntersect => {
             return Ok(members(set).cloned().reduce(|a, b| a.intersection(&b)).map(Value::Set));
@@ -84,7 +88,7 @@ fn binary(op: Op, left: &Set, right: &Set) -> Eval<Option<Value>> {
         Op::RanRestrict => left.filter(|entry| right.contains(entry.pair().1)),
         Op::RanSubtract => left.filter(|entry| !right.contains(entry.pair().1)),
         Op::Image => left.with_keys(right).range(),
-        Op::Compose => compose(left, right),
+        Op::Compose => return Ok(compose(left, right).map(Value::Set)),
         Op::Cat if left.is_sequence() && right.is_sequence() => left.concatenated(right),
         Op::Cat => return Err(Halt::Undefined),
         Op::BagUnion | Op::BagMinus if is_bag(left) && is_bag(right) => combine_bags(op, left, right)?,
@@ -139,21 +143,27 @@ fn product(sets: &[&Value]) -> Option<Value> {
     (size <= MAX_LISTED).then(|| Value::set(tuples))
 }
 
-fn compose(left: &Set, right: &Set) -> Set {
-    let mut entries = Vec::new();
-    for (from, via) in left.pairs() {
-        entries.extend(right.at_key(via).map(|to| Entry::maplet(from.clone(), to.pair().1.clone())));
-    }
-    Set::from_entries(entries)
+fn compose(left: &Set, right: &Set) -> Option<Set> {
+    let pairs = left
+        .pairs()
+        .flat_map(|(from, via)| right.at_key(via).map(|to| Entry::maplet(from.clone(), to.pair().1.clone())));
+    let entries: Vec<Entry> = pairs.take(MAX_PAIRS).collect();
+    (entries.len() < MAX_PAIRS).then(|| Set::from_entries(entries))
 }
 
-fn closure(relation: &Set) -> Set {
-    let (mut found, mut new) = (relation.clone(), relation.clone());
-    while !new.is_empty() {
-        new = compose(&new, relation).difference(&found);
-        found = found.union(&new);
+fn closure(relation: &Set) -> Option<Set> {
+    let mut pairs = Vec::new();
+    for from in relation.pairs().map(|(from, _)| from).dedup() {
+        let (mut reached, mut pending) = (FxHashSet::default(), vec![from]);
+        while let Some(via) = pending.pop() {
+            pending.extend(relation.at_key(via).map(|pair| pair.pair().1).filter(|to| reached.insert(*to)));
+        }
+        pairs.extend(reached.into_iter().map(|to| (from.clone(), to.clone())));
+        if pairs.len() >= MAX_PAIRS {
+            return None;
+        }
     }
-    found
+    Some(Set::from_pairs(pairs))
 }
 
 /// By repeated squaring. No iteration at all gives the identity on a whole type, which is not listed.
@@ -162,9 +172,9 @@ fn iterate(times: &Value, relation: &Set) -> Option<Set> {
     let (mut left, mut result) = (times.to_integer()?.unsigned_abs(), None);
     while !left.is_zero() {
         if &left % 2u8 == 1 {
-            result = Some(result.map_or_else(|| square.clone(), |result| compose(&result, &square)));
+            result = Some(result.map_or_else(|| Some(square.clone()), |result| compose(&result, &square))?);
         }
-        square = compose(&square, &square);
+        square = compose(&square, &square)?;
         left >>= 1;
     }
     result

@@ -5,6 +5,7 @@ use zoracle_grammar::core::{Op, Term, Type};
 use zoracle_grammar::toolkit;
 
 use super::code::Operand;
+use super::collection::Elements;
 use super::compiler::{Compiler, Deferred};
 use super::frame::{Eval, Frame, Halt, Query};
 use super::history::History;
@@ -17,13 +18,13 @@ impl Compiler {
     pub fn filter(&mut self, term: &Term, op: Op, set: &Term, lazy: &Term) -> Operand {
         let (set, is_defined, lazy) =
             (self.operand(set), self.test(&has_value(lazy), true), self.member(lazy, &[]));
-        let (keeps, definition) =
-            (matches!(op, Op::Intersect | Op::DomRestrict | Op::RanRestrict), self.definition(term));
+        let (keeps, whole) = (matches!(op, Op::Intersect | Op::DomRestrict | Op::RanRestrict), term.clone());
+        let unlisted = self.defer(move |compiler| compiler.toolkit(&whole, op));
         self.computed(term, move |frame| {
             if !is_defined(frame)? {
                 return Err(Halt::Undefined);
             }
-            let Value::Set(set) = set.value(frame)? else { return definition.get().value(frame) };
+            let Value::Set(set) = set.value(frame)? else { return unlisted.get().value(frame) };
             let mut kept = Vec::new();
             for entry in set.entries() {
                 let is_member = match op {
@@ -37,8 +38,8 @@ impl Compiler {
         })
     }
 
-    pub fn toolkit(&mut self, term: &Term, op: Op, args: &[Term]) -> Operand {
-        let args: Vec<Operand> = args.iter().map(|arg| self.operand(arg)).collect();
+    pub fn toolkit(&mut self, term: &Term, op: Op) -> Operand {
+        let args: Vec<Operand> = term.children().map(|arg| self.operand(arg)).collect();
         let (definition, history, whole) = (self.definition(term), self.history(), term.clone());
         self.computed(term, move |frame| {
             args.iter().try_for_each(|arg| arg.run(frame))?;
@@ -108,6 +109,20 @@ impl Frame {
                 let identity = || Term::op(Op::Id, [Term::carrier(side_types(ty).0.clone())], ty.clone());
                 self.ask(Query::Value, &steps.unwrap_or_else(identity), None)?
             }
+            (Op::DomRestrict, [Value::Set(keys), relation @ Value::Total(_)]) if keys.is_plain() => {
+                let mut pairs = Vec::new();
+                for key in keys.iter() {
+                    let Value::Set(image) = self.image(relation, &key, types[1])? else { return Ok(None) };
+                    pairs.extend(image.iter().map(|value| (key.clone(), value)));
+                }
+                Value::relation(pairs)
+            }
+            _ if term.children().zip(args).any(|(arg, value)| value.is_unlisted() && !is_lazy(arg)) => {
+                // With the terms of its arguments in sight, the operator can be planned as a whole.
+                let args: Vec<Term> =
+                    args.iter().zip(types).map(|(arg, ty)| arg.to_term(self.spec(), ty)).collect();
+                self.ask(Query::Value, &Term::op(op, args, term.ty().clone()), None)?
+            }
             _ => return Ok(None),
         }))
     }
@@ -118,7 +133,7 @@ impl Frame {
             (Some((Op::Carrier, _)), Type::Given(name)) => {
                 format!("the given set {name} is not known as a whole")
             }
-            _ => format!("cannot list {}", set.display(self.spec())),
+            _ => format!("cannot list {:.200}", set.display(self.spec()).to_string()),
         };
         self.unknown(reason)
     }

@@ -32,7 +32,10 @@ impl Compiler {
 
     fn new_test(&mut self, term: &Term, want: bool) -> Test {
         if let Kind::Bind(binder, scope) = term.kind() {
-            let test = self.quantifier(*binder, scope, want);
+            let (planned, open) = (self.quantifier(*binder, scope, want), self.open(term));
+            let test = atom(true, move |frame| {
+                planned(frame).or_else(|halt| Ok(open.replanned(frame).ok_or(halt)?? == Value::Bool(want)))
+            });
             return if *binder == Binder::Forall && want { self.invariant(term, scope, test) } else { test };
         }
         match term.as_op() {

@@ -147,6 +147,10 @@ impl Plan {
     /// as are the hidden ones.
     pub fn solve(&self, frame: &mut Frame, mut found: impl FnMut(&mut Frame) -> ControlFlow<()>) -> Coverage {
         let steps = start(&self.steps, frame);
+        let forget = |frame: &mut Frame| {
+            self.wanted.iter().chain(self.hidden.iter()).for_each(|&slot| frame.unset(slot))
+        };
+        forget(frame);
         let mut seen: Option<FxHashSet<SmallVec<[Option<Value>; 4]>>> = None;
         let mut first = None;
         let result = steps.search(frame, true, &mut |frame| {
@@ -165,7 +169,7 @@ impl Plan {
             }
             frame.aside(&mut found)
         });
-        self.wanted.iter().chain(self.hidden.iter()).for_each(|&slot| frame.unset(slot));
+        forget(frame);
         match result {
             Ok(true) => Coverage::Stopped,
             Ok(false) => Coverage::Complete,

@@ -57,6 +57,9 @@ impl Frame {
 
     /// `relation ⦇ {key} ⦈`.
     pub(super) fn image(&mut self, relation: &Value, key: &Value, ty: &Type) -> Eval<Value> {
+        if key.is_plain() && matches!(relation, Value::Total(total) if is_table(total.points())) {
+            return Ok(Value::set(defined(self.apply(relation, key, ty))?));
+        }
         let Value::Set(set) = relation else {
             return self.ask(Query::Image, &relation.to_term(self.spec(), ty), Some(key));
         };
@@ -222,6 +225,10 @@ fn routine(caller: &Signature, query: Query, term: &Term) -> Routine {
 }
 
 impl Value {
+    pub(super) fn is_unlisted(&self) -> bool {
+        matches!(self, Value::Total(_) | Value::Symbolic(_))
+    }
+
     /// Whether this is a set that is known to be infinite.
     pub(super) fn is_infinite(&self) -> bool {
         match self {

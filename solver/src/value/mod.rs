@@ -22,6 +22,8 @@ pub type Assignment = BTreeMap<Var, Value>;
 ///
 /// Equal values mean the same. Unequal ones differ in Z too, if both are [plain](Value::is_plain).
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+// A tag as wide as a word lets values be moved in whole words, which avoids store-forwarding stalls.
+#[repr(u64)]
 pub enum Value {
     Bool(bool),
     Int(i64),

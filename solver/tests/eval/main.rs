@@ -7,7 +7,7 @@ mod terms;
 mod toolkit;
 
 use zoracle_grammar::core::{Term, Var};
-use zoracle_solver::{Settings, Theory, axioms};
+use zoracle_solver::{Assignment, Settings, Theory, Value, axioms};
 
 const SPEC: &str = r"
 \begin{zed}
@@ -17,17 +17,6 @@ const SPEC: &str = r"
   LIST ::= nil | cons \ldata \nat \cross LIST \rdata
 \end{zed}
 \begin{schema}{Point} x, y : 0 \upto 3 \where x < y \end{schema}
-\begin{axdef}
-  fib, total : \nat \fun \nat \\
-  length : LIST \fun \nat
-\where
-  fib~0 = 0 \\ fib~1 = 1 \\
-  \forall n : \nat | n > 1 @ fib~n = fib~(n - 1) + fib~(n - 2) \\
-  total~0 = 0 \\
-  \forall n : \nat_1 @ total~n = n + total~(n - 1) \\
-  length~nil = 0 \\
-  \forall n : \nat; l : LIST @ length~(cons~(n, l)) = 1 + length~l
-\end{axdef}
 \begin{schema}{Vars}
   i, j : \num; light : LIGHT; order : ORDER; point : Point; who : NAME \\
   s, t : \power \num; f, g : \num \rel \num; names : \power NAME
@@ -41,14 +30,29 @@ struct World {
 
 impl World {
     fn new() -> World {
-        let spec = zoracle_grammar::load_text("world.tex", SPEC).unwrap_or_else(|errors| panic!("{errors}"));
+        World::with("")
+    }
+
+    /// With more paragraphs.
+    fn with(more: &str) -> World {
+        let spec = zoracle_grammar::load_text("world.tex", &[SPEC, more].concat())
+            .unwrap_or_else(|errors| panic!("{errors}"));
         let vars = spec.schemas["Vars"].components.iter().map(|component| component.var.clone()).collect();
-        World { theory: axioms::resolve(spec, &Settings::default()), vars }
+        let theory = if more.is_empty() {
+            Theory::new(spec)
+        } else {
+            axioms::resolve(spec, &Settings::default()).unwrap()
+        };
+        World { theory, vars }
     }
 
     fn term(&self, text: &str) -> Term {
         let term = zoracle_grammar::load_term(self.theory.spec(), &self.vars, text);
         self.theory.expand(&term.unwrap_or_else(|errors| panic!("{errors}")))
+    }
+
+    fn assignment<const N: usize>(&self, values: [(&str, Value); N]) -> Assignment {
+        values.map(|(name, value)| (self.vars[self.slot(name)].clone(), value)).into()
     }
 
     fn slot(&self, name: &str) -> usize {

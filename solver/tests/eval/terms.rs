@@ -8,12 +8,10 @@ use zoracle_solver::{Assignment, Truth, Value};
 use crate::World;
 
 /// Each line is an expected answer and a predicate.
-fn check(values: impl FnOnce(&World) -> Assignment, cases: &str) {
-    let world = World::new();
-    let values = values(&world);
+fn check(world: &World, values: &Assignment, cases: &str) {
     let mut wrong = Vec::new();
     for (expected, text) in cases.lines().filter_map(|line| line.trim().split_once(' ')) {
-        let answer = truth(&world.theory, &world.term(text), &values);
+        let answer = truth(&world.theory, &world.term(text), values);
         let word = match answer {
             Truth::True => "true",
             Truth::False => "false",
@@ -28,7 +26,7 @@ fn check(values: impl FnOnce(&World) -> Assignment, cases: &str) {
 }
 
 fn closed(cases: &str) {
-    check(|_| Assignment::new(), cases);
+    check(&World::new(), &Assignment::new(), cases);
 }
 
 #[test]
@@ -92,6 +90,7 @@ fn infinite_sets_are_not_listed() {
 fn binders_find_their_values() {
     closed(
         r"true \# Point = 6 \land (\forall p : Point @ p.y > 0)
+          true \{ n : \nat | \forall m : \nat | m = n + 1 @ m = 10 \} = \{ 9 \}
           true \exists_1 Point @ x + y = 5
           true \{ a, b : \nat | 2 * a + b = 4 @ a \} = 0 \upto 2
           true \# (1 \upto 3 \bij 1 \upto 3) = 6 \land \# (LIGHT \pfun LIGHT) = 64
@@ -100,17 +99,31 @@ fn binders_find_their_values() {
           true \exists n : \nat @ n > 1000 \land n \mod 7 = 0
           false \forall a, b : \num @ a + b > a
           true \exists h : \nat \fun \nat @ h~3 = 1
-          true \exists l : LIST @ length~l = 2
+          true \exists l : LIST @ l \in \ran cons
           true \exists o : ORDER @ o \neq none",
     );
 }
 
 #[test]
 fn recursion_runs_in_full() {
-    closed(
+    let definitions = r"\begin{axdef}
+          fib, total : \nat \fun \nat \\
+          length : LIST \fun \nat
+        \where
+          fib~0 = 0 \\ fib~1 = 1 \\
+          \forall n : \nat | n > 1 @ fib~n = fib~(n - 1) + fib~(n - 2) \\
+          total~0 = 0 \\
+          \forall n : \nat_1 @ total~n = n + total~(n - 1) \\
+          length~nil = 0 \\
+          \forall n : \nat; l : LIST @ length~(cons~(n, l)) = 1 + length~l
+        \end{axdef}";
+    check(
+        &World::with(definitions),
+        &Assignment::new(),
         r"true fib~100 = 354224848179261915075
           true total~5000 = 12502500
           true length~(cons~(1, cons~(2, nil))) = 2
+          true \exists l : LIST @ length~l = 2
           true (6, 8) \in fib
           undefined fib~(-1) = 0",
     );
@@ -118,24 +131,21 @@ fn recursion_runs_in_full() {
 
 #[test]
 fn a_given_set_is_known_only_by_its_carrier() {
-    let names = |world: &World| {
-        let var = |name| world.vars[world.slot(name)].clone();
-        Assignment::from([
-            (var("who"), Value::element("ann")),
-            (var("names"), Value::set([Value::element("ann")])),
-        ])
-    };
+    let (world, ann) = (World::new(), Value::element("ann"));
+    let mut values = world.assignment([("who", ann.clone()), ("names", Value::set([ann]))]);
     check(
-        names,
+        &world,
+        &values,
         r"true who \in NAME \land names \subseteq NAME \land (\exists n : NAME @ n \in names)
           unknown names = NAME
           unknown \exists n : NAME @ n \neq who
           unknown \# NAME = 1
           false \forall n : NAME @ n \neq who",
     );
-    let carrier = (Var::carrier(&"NAME".into()), Value::set(["ann", "bob"].map(Value::element)));
+    values.insert(Var::carrier(&"NAME".into()), Value::set(["ann", "bob"].map(Value::element)));
     check(
-        |world| names(world).into_iter().chain([carrier]).collect(),
+        &world,
+        &values,
         r"false names = NAME
           true \exists_1 n : NAME @ n \neq who
           true \# NAME = 2",
@@ -148,10 +158,13 @@ fn total_functions_have_a_default() {
         let points = Set::from_pairs(points.iter().map(|&(key, value)| (key.into(), value.into())));
         Value::total(Term::op(Op::Nat, [], Type::set(Type::Int)), points, 0.into())
     };
-    let values = [("f", total(&[(1, 5)])), ("g", total(&[(1, 5), (2, 7), (3, 0)]))];
+    let world = World::new();
+    let values = world.assignment([("f", total(&[(1, 5)])), ("g", total(&[(1, 5), (2, 7), (3, 0)]))]);
     check(
-        |world| values.map(|(name, value)| (world.vars[world.slot(name)].clone(), value)).into(),
+        &world,
+        &values,
         r"true f~1 = 5 \land f~9 = 0 \land \dom f = \nat \land (9, 0) \in f
+          true \forall n : \dom g | n < 9 @ g~n < 8
           undefined f~(-1) = 0
           true g = f \oplus \{ 2 \mapsto 7 \} \land f = g \oplus \{ 2 \mapsto 0 \} \land f \neq g
           true f = (\lambda n : \nat @ 0) \oplus \{ 1 \mapsto 5 \}

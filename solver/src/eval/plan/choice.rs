@@ -106,6 +106,14 @@ impl Planner {
                 Some((cost, Choice::Cases(at, cases)))
             }
             Form::Atom(Op::In, args, true) => self.by_membership(at, &args[0], &args[1], sums),
+            Form::Atom(Op::In, args, false) if is_lazy(&args[1]) && args[0].is_total() => {
+                let is_plain = matches!(
+                    args[1].as_op(),
+                    Some((Op::Union | Op::Intersect | Op::Minus | Op::Range | Op::BigUnion, _)) | None
+                );
+                let outside = is_plain.then(|| pointwise(&args[0], &args[1]))??.negated();
+                Some((Cost::Cases, Choice::Cases(at, vec![Term::and([has_value(&args[1]), outside])])))
+            }
             Form::Atom(Op::SubsetEq | Op::Subset, args, true) if self.is_known(&args[1]) => {
                 let cost = if is_lazy(&args[1]) { Cost::Unfolding } else { Cost::Subsets };
                 Some((
@@ -239,6 +247,9 @@ impl Planner {
                 }
             }
         }
+        let signature = compiler.signature.clone();
+        let globals = signature.vars.iter().filter(|var| var.is_global() && !self.unknown.contains(*var));
+        known.extend(globals.map(|var| (compiler.operand(&Term::var(var)), var.ty.clone())));
         Guesser(known)
     }
 
@@ -267,10 +278,7 @@ impl Planner {
                 None => cases.push(planner.defer(vec![Term::var(var).equals(&made(index, None))], compiler)),
                 Some(_) if is_recursive && self.unfoldings > MAX_UNFOLDINGS => {
                     let reason = format!("cannot try every value of the recursive type {}", var.ty);
-                    later.push(
-                        compiler
-                            .defer(move |_| Steps { line: Vec::new(), then: Fork::Abandon(reason.clone()) }),
-                    );
+                    later.push(compiler.defer(move |_| Steps::from(Fork::Abandon(reason.clone()))));
                 }
                 Some(set) => {
                     let argument = Term::var(&planner.fresh(&var.name, element_type(set.ty()), compiler));
@@ -307,7 +315,7 @@ impl Planner {
                 self.clone().defer(goals.clone(), compiler),
                 whole.defer(vec![Term::var(&var).equals(&value)], compiler),
             ];
-            Steps { line: Vec::new(), then: Fork::Product(parts) }
+            Steps::from(Fork::Product(parts))
         })
     }
 }

@@ -52,6 +52,9 @@ fn form(term: &Term, mut want: Want) -> Form {
             let guard = Want { value: true, ..want }.goal(&scope.guard);
             return Form::Exists(Scope { vars: scope.vars.clone(), guard, body: want.goal(&scope.body) });
         }
+        Kind::Bind(binder, scope) if let Some(instances) = instances(*binder, scope) => {
+            return form(&instances, want);
+        }
         _ => return Form::Opaque,
     };
     match (op, args) {
@@ -77,6 +80,27 @@ fn form(term: &Term, mut want: Want) -> Form {
         (Op::NotIn, _) => Form::Atom(Op::In, args.to_vec(), !want.value),
         _ => Form::Atom(op, args.to_vec(), want.value),
     }
+}
+
+/// A quantifier whose one variable can only take the values that its guard displays, written out.
+fn instances(binder: Binder, scope: &Scope) -> Option<Term> {
+    let [var] = &scope.vars[..] else { return None };
+    let facts = scope.guard.conjuncts();
+    let values = facts.iter().find_map(|fact| {
+        let values = match fact.as_op()? {
+            (Op::Eq, [named, value] | [value, named]) if named.as_var() == Some(var) => {
+                std::slice::from_ref(value)
+            }
+            (Op::In, [named, set]) if named.as_var() == Some(var) => {
+                set.as_op().filter(|(op, _)| *op == Op::Set)?.1
+            }
+            _ => return None,
+        };
+        values.iter().all(|value| value.is_total() && !value.mentions(var)).then_some(values)
+    })?;
+    let (join, link) = if binder == Binder::Exists { (Op::Or, Op::And) } else { (Op::And, Op::Implies) };
+    let instance = Term::pred(link, [scope.guard.clone(), scope.body.clone()]);
+    Some(Term::pred(join, values.iter().map(|value| instance.replace(var, value))))
 }
 
 fn cases(condition: &Term, yes: Term, no: Term, want: Want) -> Form {

@@ -45,7 +45,8 @@ impl Guesser {
     /// Some members of a set whose elements have type `ty`.
     pub fn members(&self, set: &Value, ty: &Type, frame: &mut Frame) -> Vec<Value> {
         let set_type = Type::set(ty.clone());
-        let mut tries = self.of_type(ty, frame);
+        let with_set = Guesser([&self.0[..], &[(Operand::Constant(set.clone()), set_type.clone())]].concat());
+        let mut tries = with_set.of_type(ty, frame);
         tries.retain(|value| frame.contains(set, value, &set_type) == Ok(true));
         let sample = match set {
             Value::Symbolic(Symbolic(term)) if given_set(ty).is_none() && frame.may_guess() => {

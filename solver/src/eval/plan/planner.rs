@@ -43,13 +43,15 @@ impl Planner {
 
     /// Plans for `goals` and those that are waiting.
     pub fn plan(self, goals: Vec<Term>, compiler: &mut Compiler) -> Steps {
+        let globals =
+            self.unknown.iter().filter(|var| var.is_global()).map(|var| compiler.bound_slot(var)).collect();
         let mut line = Line { planner: self, compiler, pending: VecDeque::new(), steps: Vec::new() };
         line.add(goals);
         while let Some(goal) = line.pending.pop_front() {
             line.reduce(goal);
         }
         let then = with_stack(|| line.fork());
-        Steps { line: line.steps, then }
+        Steps::new(line.steps, then, globals)
     }
 
     pub fn defer(self, goals: Vec<Term>, compiler: &Compiler) -> Deferred<Steps> {
@@ -135,6 +137,9 @@ impl Line<'_> {
             Form::Atom(Op::Eq, sides, false) if sides[0] == sides[1] => self.add(vec![Term::bool(false)]),
             Form::Atom(Op::In, args, holds) => match (args[0].as_op(), args[1].as_op()) {
                 (_, Some((Op::Carrier, _))) if !holds => self.add(vec![Term::bool(false)]),
+                (_, Some((Op::Set, listed))) if listed.contains(&args[0]) && args[1].is_total() => {
+                    self.add(vec![Term::bool(holds)]);
+                }
                 (_, Some((Op::Set, [only]))) if holds => self.add(vec![args[0].equals(only)]),
                 (Some((Op::Tuple, _)), Some((Op::Cross, _))) if holds => {
                     self.add(Vec::from_iter(pointwise(&args[0], &args[1])))

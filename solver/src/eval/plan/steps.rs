@@ -8,8 +8,10 @@ use crate::eval::compiler::Deferred;
 use crate::eval::frame::{Eval, Frame, Halt, with_stack};
 
 pub(in crate::eval) struct Steps {
-    pub(super) line: Vec<Step>,
-    pub(super) then: Fork,
+    line: Vec<Step>,
+    then: Fork,
+    /// The global constants that are unknown at the start.
+    globals: Vec<usize>,
 }
 
 pub(super) enum Step {
@@ -29,7 +31,17 @@ pub(super) enum Fork {
 
 type Found<'a> = &'a mut dyn FnMut(&mut Frame, &mut Search) -> ControlFlow<()>;
 
+impl From<Fork> for Steps {
+    fn from(then: Fork) -> Steps {
+        Steps::new(Vec::new(), then, Vec::new())
+    }
+}
+
 impl Steps {
+    pub(super) fn new(line: Vec<Step>, then: Fork, globals: Vec<usize>) -> Steps {
+        Steps { line, then, globals }
+    }
+
     /// Calls `found` for each solution. Says whether that stopped the search, and is unknown if it
     /// did not and there may be other solutions. Without `guess`, the first such doubt ends it.
     pub fn search(
@@ -39,7 +51,7 @@ impl Steps {
         found: &mut dyn FnMut(&mut Frame) -> ControlFlow<()>,
     ) -> Eval<bool> {
         let (mut search, mut stopped) = (Search { guess, doubt: None }, false);
-        let _ = self.run(0, frame, &mut search, &mut |frame, _| {
+        let _ = self.run(frame, &mut search, &mut |frame, _| {
             let flow = found(frame);
             stopped = flow.is_break();
             flow
@@ -59,7 +71,14 @@ impl Steps {
         self.search(frame, true, &mut |_| Break(()))
     }
 
-    fn run(&self, from: usize, frame: &mut Frame, search: &mut Search, found: Found) -> ControlFlow<()> {
+    /// Any term may depend on a global unseen, so one that was set here is not left for other paths.
+    fn run(&self, frame: &mut Frame, search: &mut Search, found: Found) -> ControlFlow<()> {
+        let flow = self.advance(0, frame, search, found);
+        self.globals.iter().for_each(|&slot| frame.unset(slot));
+        flow
+    }
+
+    fn advance(&self, from: usize, frame: &mut Frame, search: &mut Search, found: Found) -> ControlFlow<()> {
         for (at, step) in self.line.iter().enumerate().skip(from) {
             match step {
                 Step::Test(test) => match test(frame) {
@@ -82,12 +101,12 @@ impl Steps {
                         return search.doubt(frame);
                     }
                     frame.set(*slot, value);
-                    rest.get().run(0, frame, search, found)
+                    rest.get().run(frame, search, found)
                 })
             }),
             Fork::Branch(branches) => with_stack(|| {
                 branches.iter().try_for_each(|branch| match frame.step() {
-                    Ok(()) => branch.get().run(0, frame, search, found),
+                    Ok(()) => branch.get().run(frame, search, found),
                     Err(_) => search.doubt(frame),
                 })
             }),
@@ -103,7 +122,7 @@ impl Steps {
     fn run_in_doubt(&self, from: usize, frame: &mut Frame, search: &mut Search) -> ControlFlow<()> {
         let (reason, mut rest) = (frame.work.reason.clone(), Search { guess: false, doubt: None });
         if !frame.is_exhausted()
-            && with_stack(|| self.run(from, frame, &mut rest, &mut |_, _| Break(()))).is_continue()
+            && with_stack(|| self.advance(from, frame, &mut rest, &mut |_, _| Break(()))).is_continue()
         {
             return Continue(());
         }
@@ -120,7 +139,7 @@ fn run_product(
 ) -> ControlFlow<()> {
     let Some((first, rest)) = parts.split_first() else { return found(frame, search) };
     let mut is_barren = false;
-    let flow = first.get().run(0, frame, search, &mut |frame, search| {
+    let flow = first.get().run(frame, search, &mut |frame, search| {
         let mut is_fruitful = false;
         with_stack(|| {
             run_product(rest, frame, search, &mut |frame, search| {

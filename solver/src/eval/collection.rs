@@ -1,0 +1,143 @@
+//! Membership in a set of sets, relations, functions, sequences or bags.
+
+use zoracle_grammar::core::{Arrow, Op, Term};
+
+use super::code::{Operand, all};
+use super::compiler::{Compiler, Deferred};
+use super::frame::{Eval, Frame, Query};
+use super::history::{History, changes, is_large};
+use super::lazy::is_infinite;
+use super::native::is_table;
+use crate::value::{Entry, Set, Total, Value};
+
+pub(super) struct Collection<E> {
+    op: Op,
+    each: E,
+    /// The sets that the operator is applied to.
+    sides: Vec<(Term, Deferred<Operand>)>,
+    /// The variables that those depend on.
+    inputs: Vec<Operand>,
+    /// The last large member with its `inputs`, and the last range.
+    history: [History; 2],
+}
+
+/// What the members of a collection may hold.
+pub(super) trait Elements {
+    fn has_entry(&self, entry: &Entry, frame: &mut Frame) -> Eval<bool>;
+
+    /// Whether a value may stand on the right of a pair.
+    fn has_result(&self, result: &Value, frame: &mut Frame) -> Eval<bool>;
+
+    fn is_any(&self) -> bool;
+}
+
+impl Compiler {
+    /// The collection `set`, which has `op` at its root.
+    pub fn collection<E>(&mut self, set: &Term, op: Op, each: E) -> Collection<E> {
+        Collection {
+            op,
+            each,
+            sides: set.children().map(|side| (side.clone(), self.defer_operand(side))).collect(),
+            inputs: set.free_vars().iter().map(|var| self.operand(&Term::var(var))).collect(),
+            history: [self.history(), self.history()],
+        }
+    }
+}
+
+impl<E: Elements> Collection<E> {
+    /// `None` where it takes the operator's definition to tell.
+    pub fn has(&self, value: &Value, frame: &mut Frame) -> Eval<Option<bool>> {
+        Ok(match (self.op, value) {
+            (Op::Power | Op::Power1 | Op::Finset | Op::Finset1, Value::Set(set)) => {
+                self.has_listed(set, frame)?
+            }
+            (_, Value::Set(set)) if value.is_plain() || is_table(set) => self.has_listed(set, frame)?,
+            (Op::Arrow(Arrow::TotalFunction | Arrow::PartialFunction), Value::Total(total)) => {
+                self.has_total(total, frame)?
+            }
+            (Op::Power, _) => {
+                let (set, whole) = &self.sides[0];
+                let whole = whole.get().value(frame)?;
+                Some(frame.is_subset(value, &whole, set.ty())?)
+            }
+            _ => None,
+        })
+    }
+
+    fn has_listed(&self, set: &Set, frame: &mut Frame) -> Eval<Option<bool>> {
+        let (is_shaped, arrow) = match self.op {
+            Op::Power1 | Op::Finset1 => (!set.is_empty(), Arrow::Relation),
+            Op::Seqs => (set.is_sequence(), Arrow::Relation),
+            Op::Seqs1 => (set.is_sequence() && !set.is_empty(), Arrow::Relation),
+            Op::InjectiveSeqs => (set.is_sequence(), Arrow::PartialInjection),
+            Op::Bags => (set.is_function(), Arrow::Relation),
+            Op::Arrow(arrow) => (!arrow.is_function() || set.is_function(), arrow),
+            _ => (true, Arrow::Relation),
+        };
+        if !is_shaped || !self.has_entries(set, frame)? {
+            return Ok(Some(false));
+        }
+        let mut sizes = [arrow.is_total().then(|| set.len()), None];
+        if arrow.is_injective() || arrow.is_surjective() {
+            let range = self.history[1].range(set, frame);
+            if !range.is_plain() {
+                return Ok(None);
+            }
+            if arrow.is_injective() && range.len() < set.len() {
+                return Ok(Some(false));
+            }
+            sizes[1] = arrow.is_surjective().then(|| range.len());
+        }
+        for (size, (_, side)) in sizes.into_iter().zip(&self.sides) {
+            let Some(size) = size else { continue };
+            match side.get().value(frame)? {
+                Value::Set(side) if side.is_plain() && side.len() == size => {}
+                side if side.is_plain() || side.is_infinite() => return Ok(Some(false)),
+                _ => return Ok(None),
+            }
+        }
+        Ok(Some(true))
+    }
+
+    fn has_entries(&self, set: &Set, frame: &mut Frame) -> Eval<bool> {
+        if self.each.is_any() {
+            return Ok(true);
+        }
+        if !is_large(set) {
+            return all(set.entries(), |entry| self.each.has_entry(entry, frame));
+        }
+        let inputs: Vec<Value> =
+            self.inputs.iter().map(|input| input.value(frame).unwrap_or(Value::Bool(false))).collect();
+        let last = self.history[0].recall(frame).filter(|last| last[1..] == inputs);
+        let passes = match last.as_ref().and_then(|last| changes(&last[0], set)) {
+            Some(changed) => all(changed, |entry| Ok(!set.has(entry) || self.each.has_entry(entry, frame)?))?,
+            None => all(set.entries(), |entry| self.each.has_entry(entry, frame))?,
+        };
+        if passes {
+            self.history[0].keep(frame, [set.clone().into()].into_iter().chain(inputs));
+        }
+        Ok(passes)
+    }
+
+    fn has_total(&self, total: &Total, frame: &mut Frame) -> Eval<Option<bool>> {
+        let (from, listed) = &self.sides[0];
+        if total.domain() != from {
+            let (domain, from_value) =
+                (frame.ask(Query::Value, total.domain(), None)?, listed.get().value(frame)?);
+            if frame.equal(&domain, &from_value, from.ty()) != Ok(true) {
+                return Ok(None);
+            }
+        }
+        if !is_table(total.points()) {
+            return Ok(total.points().is_plain().then_some(false));
+        }
+        if !self.has_entries(total.points(), frame)? {
+            return Ok(Some(false));
+        }
+        Ok(if self.each.has_result(total.default(), frame)? {
+            Some(true)
+        } else {
+            is_infinite(total.domain()).then_some(false)
+        })
+    }
+}
