@@ -1,13 +1,167 @@
-//! `zoracle check`.
+//! `zoracle check`, and what it shares with `trace`.
 
-use zoracle::Result;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use zoracle::oracle::{
+    self, Counts, Coverage, Engine, Findings, Judgement, Options, Sink, Summary, Verdict, VerdictFile,
+};
+use zoracle::rows::{Catalog, Log, LogOptions, Shard, Sharding};
+use zoracle::{Model, Result, files};
 
 use super::Status;
+use super::domains::SplitArgs;
+use super::generate::TacticArgs;
+use super::options::{LogArgs, ModelArgs, ShardArgs};
 
 /// Judge each row of a log by itself
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    spec: PathBuf,
+    /// CSV, TSV or JSON Lines; `-` is standard input
+    #[arg(required = true, value_name = "LOG")]
+    logs: Vec<PathBuf>,
+    #[command(flatten)]
+    judge: JudgeArgs,
+}
 
-pub fn run(_args: &Args) -> Result<Status> {
-    todo!()
+/// How to judge logs and where to report.
+#[derive(clap::Args)]
+pub struct JudgeArgs {
+    /// What decides a row
+    #[arg(long, value_enum, default_value_t)]
+    engine: Engine,
+    /// Do not count a call accepted outside its precondition as a finding
+    #[arg(long)]
+    allow_outside: bool,
+    /// Write every row's verdict to this CSV file
+    #[arg(long, value_name = "FILE")]
+    verdicts: Option<PathBuf>,
+    /// Print at most this many rows that do not pass
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    max_findings: u64,
+    /// Report the domains and goals that no passing row exercised
+    #[arg(long)]
+    coverage: bool,
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    log: LogArgs,
+    #[command(flatten)]
+    shard: ShardArgs,
+    #[command(flatten, next_help_heading = "Goals for --coverage")]
+    tactics: TacticArgs,
+    #[command(flatten)]
+    split: SplitArgs,
+}
+
+/// The difference between `check` and `trace`.
+pub struct Mode {
+    pub judge: for<'c> fn(&'c Catalog<'c>, &Log, Options<'c>, &mut dyn Sink) -> Result<()>,
+    pub sharding: fn(Shard) -> Sharding,
+    pub options: Options<'static>,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let mode = Mode { judge: oracle::check, sharding: Sharding::ByRow, options: Options::default() };
+    let model = args.judge.load(&args.spec)?;
+    args.judge.run(&model, &args.logs, &mode)
+}
+
+impl JudgeArgs {
+    pub fn load(&self, spec: &Path) -> Result<Model> {
+        self.model.load(spec)
+    }
+
+    pub fn run(&self, model: &Model, logs: &[PathBuf], mode: &Mode) -> Result<Status> {
+        let (catalog, tactics) = (Catalog::new(model), self.tactics.options()?);
+        let coverage = self.coverage.then(|| Coverage::new(model, &self.split.options(), &tactics));
+        let options = Options {
+            engine: self.engine,
+            allow_outside: self.allow_outside,
+            domains: self.verdicts.is_some(),
+            coverage: coverage.as_ref(),
+            is_shard: self.shard.shard.is_some_and(|shard| shard.count > 1),
+            ..mode.options
+        };
+        let log_options = LogOptions { shard: self.shard.shard.map(mode.sharding), ..self.log.options()? };
+        logs.iter().for_each(|log| files::protect(log));
+        let mut outputs = self.outputs(logs.len() > 1)?;
+        eprintln!("{}", model.summary());
+        for path in logs {
+            let log = Log::open(path, &catalog, &log_options)?;
+            (mode.judge)(&catalog, &log, options, &mut outputs)?;
+            name_unknown_columns(&log);
+        }
+        outputs.summary.coverage = coverage.as_ref().map(Coverage::report);
+        let counts = outputs.finish(self.text_output())?;
+        Ok(status(&counts, self.allow_outside))
+    }
+
+    fn outputs(&self, names_logs: bool) -> Result<Outputs> {
+        let verdicts =
+            self.verdicts.as_deref().map(|path| VerdictFile::create(path, names_logs)).transpose()?;
+        Ok(Outputs {
+            findings: Findings::new(self.text_output(), self.max_findings),
+            verdicts,
+            summary: Summary::default(),
+        })
+    }
+
+    /// Standard output, unless the verdicts go there.
+    fn text_output(&self) -> Box<dyn Write> {
+        match self.verdicts.as_deref().is_some_and(files::is_standard) {
+            true => Box::new(io::stderr()),
+            false => Box::new(io::stdout()),
+        }
+    }
+}
+
+struct Outputs {
+    findings: Findings<Box<dyn Write>>,
+    verdicts: Option<VerdictFile>,
+    summary: Summary,
+}
+
+impl Sink for Outputs {
+    fn take(&mut self, log: &str, judgements: &[Judgement]) -> Result<()> {
+        self.findings.take(log, judgements)?;
+        self.verdicts.iter_mut().try_for_each(|file| file.take(log, judgements))?;
+        self.summary.take(log, judgements)
+    }
+}
+
+impl Outputs {
+    fn finish(self, mut out: impl Write) -> Result<Counts> {
+        self.verdicts.map(VerdictFile::finish).transpose()?;
+        if self.findings.left_out > 0 {
+            writeln!(out, "and {} more; --verdicts FILE lists them all", self.findings.left_out)?;
+        }
+        let Summary { counts, operations, coverage, .. } = self.summary;
+        writeln!(out, "{counts}")?;
+        if operations.len() > 1 {
+            operations.iter().try_for_each(|(name, counts)| writeln!(out, "  {name}: {counts}"))?;
+        }
+        coverage.iter().try_for_each(|coverage| writeln!(out, "{coverage}"))?;
+        Ok(counts)
+    }
+}
+
+pub fn status(counts: &Counts, allow_outside: bool) -> Status {
+    let of_verdict = |verdict| match verdict {
+        Verdict::Pass => Status::Held,
+        Verdict::Outside if allow_outside => Status::Held,
+        Verdict::Fail | Verdict::Outside => Status::Finding,
+        Verdict::Unknown => Status::Undecided,
+        Verdict::Unreadable => Status::Unable,
+    };
+    let seen = Verdict::ALL.into_iter().filter(|&verdict| counts.of(verdict) > 0);
+    seen.map(of_verdict).max().unwrap_or(Status::Held)
+}
+
+pub fn name_unknown_columns(log: &Log) {
+    let columns = log.unknown_columns();
+    if !columns.is_empty() {
+        eprintln!("{}: columns passed over: {}", log.path().display(), columns.join(", "));
+    }
 }

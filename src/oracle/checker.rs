@@ -1,0 +1,179 @@
+//! Judging each row by itself.
+
+use itertools::Itertools;
+use zoracle_grammar::core::Var;
+use zoracle_solver::{Assignment, Value};
+
+use super::case::{Case, missing_constants};
+use super::explain::{self, Diagnosis, Failure};
+use super::hidden::{Admission, Clash, Knowledge, Residue};
+use super::observer::Observer;
+use super::question::Question;
+use super::{Engine, Judgement, Options, Stepper, Verdict};
+use crate::rows::{Call, Catalog, OpId, Row};
+
+/// Judges the rows of one log, in order. They are independent, except that a loose constant that they
+/// do not carry has one value for them all.
+///
+/// ```
+/// use zoracle::oracle::{Checker, Options, Verdict};
+/// use zoracle::rows::{Catalog, LogOptions, Messages};
+///
+/// let spec = r"\begin{schema}{Next} n?, m! : \nat \where m! = n? + 1 \end{schema}";
+/// let model = zoracle::Model::from_text(spec, &Default::default())?;
+/// let catalog = Catalog::new(&model);
+/// let row = Messages::new(&catalog, &LogOptions::default())?.read(0, r#"{"n?": 1, "m!": 3}"#);
+///
+/// let judgement = Checker::new(&catalog, Options::default()).judge(&row);
+/// assert_eq!(judgement.verdict, Verdict::Fail);
+/// assert!(judgement.reason.contains("got 3, allowed 2"));
+/// # Ok::<(), zoracle::Error>(())
+/// ```
+pub struct Checker<'c> {
+    stepper: Stepper<'c>,
+    observer: Observer<'c>,
+    options: Options<'c>,
+    /// What the rows that passed show of the constants.
+    knowledge: Knowledge,
+}
+
+impl<'c> Checker<'c> {
+    pub fn new(catalog: &'c Catalog<'c>, options: Options<'c>) -> Checker<'c> {
+        let stepper = Stepper::new(catalog, options.engine);
+        Checker { stepper, observer: Observer::new(options), options, knowledge: Knowledge::default() }
+    }
+
+    pub fn judge(&mut self, row: &Row) -> Judgement {
+        self.judge_apart(row, &self.settled()).unwrap_or_else(|| self.judge_with_constants(row))
+    }
+
+    /// The constants whose values the rows so far leave no doubt about.
+    pub(super) fn settled(&self) -> Vec<(Var, Value)> {
+        let loose = self.stepper.catalog.model().theory.loose().iter().map(|constant| &constant.var);
+        loose.filter_map(|var| Some((var.clone(), self.knowledge.cell(var).value()?.clone()))).collect()
+    }
+
+    /// The verdict, unless it may depend on more of the earlier rows than the `settled` constants.
+    pub(super) fn judge_apart(&mut self, row: &Row, settled: &[(Var, Value)]) -> Option<Judgement> {
+        let calls = row.calls.as_deref().unwrap_or_default();
+        let catalog = self.stepper.catalog;
+        let value = |constant: &Var| settled.iter().find(|(var, _)| var == constant).map(|(_, value)| value);
+        let missing = || calls.iter().flat_map(|call| missing_constants(catalog.operation(call.op), call));
+        if let ([call], Engine::Auto) = (calls, self.options.engine)
+            && missing().all(|(_, constant)| value(constant).is_some())
+        {
+            let variables = catalog.operation(call.op).variables.iter().zip(&call.values);
+            let search = self.stepper.search(call.op);
+            search.load(
+                variables.map(|(each, recorded)| recorded.as_ref().or_else(|| value(&each.var))),
+                &row.carriers,
+            );
+            if search.exists(Question::of_row(row.refused)) == Some(true) {
+                return Some(self.pass(row, Some(call.op)));
+            }
+        }
+        missing().next().is_none().then(|| self.judge_alone(row))
+    }
+
+    /// The verdict if each constant that the row does not carry may have any value.
+    pub(super) fn judge_alone(&mut self, row: &Row) -> Judgement {
+        let calls = match &row.calls {
+            Ok(calls) => calls,
+            Err(cause) => return self.judgement(row, None, Verdict::Unreadable, cause.clone()),
+        };
+        let cases = calls.iter().map(|call| Case::alone(call, &row.carriers)).collect_vec();
+        let (mut passing, mut doubt, mut clash) = (Vec::new(), None, Clash::default());
+        let knowledge = &mut Knowledge::default();
+        for case in &cases {
+            match self.stepper.ask(case, Question::of_row(row.refused), knowledge) {
+                Admission::Fits(_) => passing.push(case),
+                Admission::Clash(found) => clash = found,
+                Admission::Unknown(reason) => doubt = Some(reason),
+            }
+        }
+        match doubt {
+            _ if !passing.is_empty() => self.pass_as(row, &passing),
+            Some(reason) => self.judgement(row, None, Verdict::Unknown, reason),
+            None => {
+                let (refused, allow_outside) = (row.refused, self.options.allow_outside);
+                let failure =
+                    Failure { stepper: &mut self.stepper, knowledge, refused, allow_outside, clash };
+                let diagnosis = failure.diagnose(&cases);
+                self.fail(row, &cases, diagnosis)
+            }
+        }
+    }
+
+    fn judge_with_constants(&mut self, row: &Row) -> Judgement {
+        let calls = row.calls.as_deref().unwrap_or_default();
+        let cases = calls.iter().map(|call| self.with_constants(call, row)).collect_vec();
+        let reduce = |case| {
+            Some((case, self.stepper.reduce(case, Question::of_row(row.refused), &mut self.knowledge)?))
+        };
+        let (open, residues): (Vec<&Case>, Vec<Residue>) = cases.iter().filter_map(reduce).unzip();
+        let admission = if open.is_empty() {
+            Admission::Clash(Clash::default())
+        } else {
+            self.learn(row, open[0], residues)
+        };
+        if let Admission::Fits(_) = admission {
+            return self.pass_as(row, &open);
+        }
+        let watcher = std::mem::replace(&mut self.observer, Observer::new(Options::default()));
+        let alone = self.judge_alone(row);
+        self.observer = watcher;
+        match admission {
+            _ if !alone.passed() && alone.verdict != Verdict::Unknown => alone,
+            Admission::Clash(mut clash) => {
+                let settled = missing_constants(self.stepper.catalog.operation(calls[0].op), &calls[0]);
+                clash.earlier.extend(settled.filter_map(|(_, constant)| self.knowledge.equation(constant)));
+                let diagnosis = explain::against_earlier_rows(&mut self.stepper, &cases, row.refused, &clash);
+                self.fail(row, &cases, diagnosis)
+            }
+            Admission::Unknown(reason) => self.judgement(row, None, Verdict::Unknown, reason),
+            Admission::Fits(_) => unreachable!("a row that fits has passed"),
+        }
+    }
+
+    fn with_constants<'r>(&self, call: &'r Call, row: &'r Row) -> Case<'r> {
+        let mut case = Case::alone(call, &row.carriers);
+        for (slot, constant) in missing_constants(self.stepper.catalog.operation(call.op), call) {
+            case.cells[slot] = self.knowledge.cell(constant);
+        }
+        case
+    }
+
+    /// Takes on what the row shows of the constants, if that fits. One of the residues must hold.
+    fn learn(&mut self, row: &Row, case: &Case, residues: Vec<Residue>) -> Admission {
+        let Stepper { catalog, solver, .. } = &mut self.stepper;
+        let residues = residues.into_iter().map(|residue| Residue { cells: Vec::new(), ..residue }).collect();
+        let facts = Residue::either(residues, &[], catalog.model(), &mut self.knowledge).facts;
+        let globals: Assignment = case.globals(catalog.operation(case.op()));
+        let admission = self.knowledge.learn(solver, facts, &globals, row.number);
+        if self.knowledge.is_untidy(0) {
+            self.knowledge.tidy(std::iter::empty());
+        }
+        admission
+    }
+
+    fn pass_as(&mut self, row: &Row, cases: &[&Case]) -> Judgement {
+        let only = cases.iter().exactly_one().ok();
+        only.iter().for_each(|case| self.stepper.search(case.op()).load_case(case));
+        self.pass(row, only.map(|case| case.op()))
+    }
+
+    /// The row's values stand in the frame of the one operation that explains it.
+    fn pass(&mut self, row: &Row, op: Option<OpId>) -> Judgement {
+        let watched = op.filter(|_| self.observer.watches_passes() && !row.refused);
+        let domain = watched.and_then(|op| self.observer.observe(&mut self.stepper, op, true));
+        Judgement { domain, ..self.judgement(row, op, Verdict::Pass, String::new()) }
+    }
+
+    fn fail(&mut self, row: &Row, cases: &[Case], diagnosis: Diagnosis) -> Judgement {
+        diagnosis.judgement(row, cases, &mut self.stepper, &mut self.observer)
+    }
+
+    fn judgement(&self, row: &Row, op: Option<OpId>, verdict: Verdict, reason: String) -> Judgement {
+        Judgement::new(self.stepper.catalog, row, op, verdict, reason)
+    }
+}

@@ -1,0 +1,304 @@
+//! Putting a failure into words: the conjuncts, the values seen and the values allowed.
+
+use std::ops::ControlFlow;
+
+use itertools::Itertools;
+use zoracle_grammar::core::{Binder, Kind, Op, Shape, Term, Var};
+use zoracle_solver::eval::{Coverage, Program};
+use zoracle_solver::{Truth, Value};
+
+use super::Diagnosis;
+use super::blame::{Blame, is_guard};
+use super::values::{MAX_LISTED, contrast, listed, show};
+use crate::Model;
+use crate::model::{Operation, Role};
+use crate::oracle::case::{Case, Cell};
+use crate::oracle::hidden::{Clash, Narrower};
+use crate::oracle::question::{Question, other_side};
+use crate::oracle::search::{self, Want};
+use crate::oracle::{Stepper, Verdict};
+
+/// So many faults are named, and so many possible states are searched for the nearest.
+const MAX_FAULTS: usize = 4;
+const MAX_CASES: usize = 16;
+/// So many solutions are gone through for the values that a result may have.
+const MAX_SOLUTIONS: usize = 2000;
+
+/// A `fail`, in terms of the case that comes nearest to answering the question. For a refusal, which
+/// has no conjunct at fault, the reason is just a clause with the values that meet the precondition.
+pub fn describe(stepper: &mut Stepper, cases: &[Case], question: Question, clash: &Clash) -> Diagnosis {
+    let asked = if question == Question::Refusal { Question::Step } else { question };
+    let firsts = cases.iter().unique_by(|case| case.op()).chain(cases.iter().skip(1).take(MAX_CASES));
+    let blamed = firsts.map(|case| {
+        let narrower = &mut stepper.reducer(case.op(), asked).narrower;
+        narrower.load(case);
+        (case.op(), Blame::of(narrower, &narrower.predicate.clone()), narrower.snapshot())
+    });
+    let (op, blame, values) = blamed.min_by_key(|(_, blame, _)| blame.distance()).expect("there is a case");
+    stepper.reducer(op, asked).narrower.restore(&values);
+    let (model, operation) = (stepper.catalog.model(), stepper.catalog.operation(op));
+    let cases = cases.iter().filter(|case| case.op() == op).collect();
+    let mut writer = Writer { stepper, model, operation, question: asked, cases };
+    let (mut reason, grounds) = writer.reason(blame, clash, question == Question::Refusal);
+    let earlier = clash.earlier.iter().rev().take(MAX_FAULTS).rev();
+    let earlier =
+        earlier.map(|(row, fact)| format!("row {row} needs {}", fact.display(model.spec()))).join(", ");
+    if !clash.new.is_empty()
+        && clash.earlier.iter().all(|(_, fact)| fact.free_vars().iter().all(Var::is_global))
+    {
+        let needed = clash.new.iter().take(MAX_FAULTS).map(|fact| fact.display(model.spec())).join(" and ");
+        reason +=
+            &format!("; this needs {needed}{}{earlier}", if earlier.is_empty() { "" } else { ", but " });
+    } else if !clash.earlier.is_empty() {
+        let rows = clash.earlier.iter().rev().map(|(row, _)| row.to_string()).dedup().collect_vec();
+        reason += &format!("; no hidden values fit both this and row {}", listed(&rows, "and", true));
+    }
+    let concerned = operation
+        .variables
+        .iter()
+        .map(|each| &each.var)
+        .filter(|var| grounds.iter().any(|term| term.mentions(var)))
+        .cloned()
+        .collect();
+    Diagnosis { verdict: Verdict::Fail, op, reason, concerned }
+}
+
+struct Writer<'a, 'c> {
+    stepper: &'a mut Stepper<'c>,
+    model: &'c Model,
+    operation: &'c Operation,
+    question: Question,
+    /// The operation's cases, one for each possible state.
+    cases: Vec<&'a Case<'a>>,
+}
+
+impl Writer<'_, '_> {
+    /// The words, and the conjuncts on which they rest.
+    fn reason(&mut self, blame: Blame, clash: &Clash, refused: bool) -> (String, Vec<Term>) {
+        let (own, context): (Vec<_>, Vec<_>) =
+            blame.others.into_iter().partition(|term| !self.is_context(term));
+        let guards = own.iter().filter(|term| is_guard(term)).cloned().collect_vec();
+        if refused {
+            let grounds = if guards.is_empty() { own } else { guards };
+            return (self.values_seen(&grounds, None), grounds);
+        }
+        if blame.faults.is_empty() {
+            let suspects = [own, context].into_iter().map(|terms| self.suspects(terms, clash));
+            let suspects =
+                suspects.collect_vec().into_iter().find(|terms| !terms.is_empty()).unwrap_or_default();
+            let cited = suspects.iter().take(MAX_FAULTS).map(|term| self.model.cite(term)).join(" and ");
+            let seen = self.values_seen(&suspects, None);
+            return (
+                format!("{} cannot be true{seen}", if cited.is_empty() { "the predicate" } else { &cited }),
+                suspects,
+            );
+        }
+        let faults = self.first_causes(blame.faults);
+        let is_before = |var: &Var| self.slot(var).is_some() && Role::of(var) == Role::Before;
+        let shows_state = faults.iter().flat_map(Term::free_vars).any(is_before);
+        let grounds = if shows_state || self.question != Question::Step { Vec::new() } else { guards };
+        let mut words = faults.iter().take(MAX_FAULTS).map(|fault| self.fault(fault, &grounds)).join("; ");
+        if faults.len() > MAX_FAULTS {
+            words += &format!("; and {} more", faults.len() - MAX_FAULTS);
+        }
+        // A result that the row does not record came from the equations for it.
+        let is_derived = |var: &&Var| Role::of(var).is_result() && self.recorded(var).is_none();
+        let derived = faults.iter().flat_map(Term::free_vars).filter(is_derived).collect_vec();
+        let sources =
+            own.into_iter().filter(|term| derived.iter().any(|var| term.mentions(var))).collect_vec();
+        (words, [faults, grounds, sources].concat())
+    }
+
+    /// The faults without those that may only follow from others.
+    fn first_causes(&mut self, mut faults: Vec<Term>) -> Vec<Term> {
+        let mut prefer = |is_cause: &mut dyn FnMut(&Term) -> bool| {
+            if faults.iter().any(&mut *is_cause) {
+                faults.retain(is_cause);
+            }
+        };
+        prefer(&mut is_guard);
+        prefer(&mut |fault| self.undefined_part(fault).is_none());
+        faults.into_iter().unique().collect()
+    }
+
+    /// The conjuncts through which the clash may have come, when none is false by itself.
+    fn suspects(&self, mut conjuncts: Vec<Term>, clash: &Clash) -> Vec<Term> {
+        let case = self.cases[0];
+        let in_clash = |symbol: &Var| clash.new.iter().any(|fact| fact.mentions(symbol));
+        let is_suspect = |var: &Var| match self.slot(var).map(|slot| (slot, &case.cells[slot])) {
+            Some((_, Cell::Symbol(symbol))) => in_clash(symbol),
+            Some((slot, Cell::Known(_))) => {
+                case.revealed.iter().any(|(at, term)| *at == slot && term.as_var().is_some_and(in_clash))
+            }
+            _ => clash.new.iter().flat_map(Term::free_vars).any(|symbol| symbol.name == var.name),
+        };
+        let is_fact = |term: &Term| {
+            !term.span().is_nowhere() && clash.new.iter().any(|fact| fact.span() == term.span())
+        };
+        if conjuncts.iter().any(is_fact) {
+            conjuncts.retain(is_fact);
+        } else {
+            conjuncts.retain(|term| term.free_vars().iter().any(is_suspect));
+        }
+        conjuncts
+    }
+
+    fn fault(&mut self, fault: &Term, grounds: &[Term]) -> String {
+        let cited = self.model.cite(fault);
+        let terms = [std::slice::from_ref(fault), grounds].concat();
+        if let Some(part) = self.undefined_part(fault) {
+            return format!(
+                "{cited}: {} is undefined{}",
+                part.display(self.model.spec()),
+                self.values_seen(&terms, None)
+            );
+        }
+        let results =
+            fault.free_vars().iter().filter(|var| Role::of(var).is_result() && self.recorded(var).is_some());
+        let result = results.min_by_key(|var| other_side(fault, var).is_none());
+        match result.and_then(|var| Some((var, self.wrong_result(fault, var)?))) {
+            Some((var, words)) => format!("{cited}: {words}{}", self.values_seen(&terms, Some(var))),
+            None => {
+                format!("{cited} is false{}{}", self.counterexample(fault), self.values_seen(&terms, None))
+            }
+        }
+    }
+
+    /// `got 1, allowed 2`.
+    fn wrong_result(&mut self, fault: &Term, var: &Var) -> Option<String> {
+        let got = self.recorded(var)?.clone();
+        let searched = (self.question == Question::Step)
+            .then(|| self.allowed(var, false).or_else(|| self.allowed(var, true)));
+        let searched = searched.flatten().filter(|(allowed, _)| !allowed.contains(&got));
+        let by_equation = || self.narrower().value(other_side(fault, var)?)?.map(|value| (vec![value], true));
+        let (allowed, is_all) = searched.or_else(by_equation)?;
+        let subject =
+            if other_side(fault, var).is_some() { String::new() } else { format!("for {}, ", var.name) };
+        let shape = &self.operation.variables[self.slot(var)?].shape;
+        Some(subject + &contrast(self.model.spec(), &got, &allowed, is_all, &var.ty, shape))
+    }
+
+    /// Values that a result may have, and whether they are all. The other results may be `freed` too.
+    fn allowed(&mut self, var: &Var, freed: bool) -> Option<(Vec<Value>, bool)> {
+        let (slot, mut values, mut is_all, mut seen) = (self.slot(var)?, Vec::new(), true, 0);
+        let search = self.stepper.search(self.cases[0].op());
+        for case in &self.cases {
+            search.load_case(&case.without(self.operation, |role| freed && role.is_result()));
+            search.frame.unset(slot);
+            let coverage = search.solve(Question::Step, Want::All, |frame| {
+                values.extend(frame.get(slot).filter(|value| !values.contains(*value)).cloned());
+                seen += 1;
+                if values.len() > MAX_LISTED || seen > MAX_SOLUTIONS {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            });
+            is_all &= coverage == Coverage::Complete;
+        }
+        values.sort();
+        // The search knows nothing of the facts about symbols, which may rule some of several values out.
+        let is_sure =
+            self.cases[0].cells.iter().all(|cell| cell.symbol().is_none()) || is_all && values.len() == 1;
+        (is_sure && !values.is_empty()).then_some((values, is_all))
+    }
+
+    /// `, with a = 1, f x = 2`: the variables and applications in the terms. A variable of the state
+    /// that may have several values shows them all, and then nothing is derived from one of them.
+    fn values_seen(&mut self, terms: &[Term], except: Option<&Var>) -> String {
+        let is_shown = |part: &&Term| match part.kind() {
+            Kind::Var(var) => Some(var) != except,
+            Kind::Op(op, _) => matches!(op, Op::Apply | Op::Card) && !part.free_vars().is_empty(),
+            _ => false,
+        };
+        let whole = Term::and(terms.to_vec());
+        let is_free = |part: &&Term| part.free_vars().iter().all(|var| whole.mentions(var));
+        let parts = whole.subterms().into_iter().filter(is_shown).filter(is_free).unique().collect_vec();
+        let is_applied = |part: &Term| parts.iter().any(|other| other.children().next() == Some(part));
+        let seen = parts.iter().filter_map(|part| {
+            let values = self.possible(part)?;
+            let texts = values.iter().take(MAX_LISTED + 1).map(|value| self.show(part, value)).collect_vec();
+            let is_noise = is_applied(part) && texts[0].ends_with('…');
+            (!is_noise)
+                .then(|| format!("{} = {}", part.display(self.model.spec()), listed(&texts, "or", true)))
+        });
+        let seen = seen.collect_vec();
+        if seen.is_empty() { String::new() } else { format!(", with {}", seen.join(", ")) }
+    }
+
+    /// The values that a term has in the possible states.
+    fn possible(&mut self, term: &Term) -> Option<Vec<Value>> {
+        let cells =
+            |var: &Var| self.slot(var).map(|slot| self.cases.iter().map(move |case| &case.cells[slot]));
+        if let Some(cells) =
+            term.as_var().and_then(cells).filter(|cells| cells.clone().all(|cell| cell.value().is_some()))
+        {
+            return Some(cells.filter_map(Cell::value).sorted().dedup().cloned().collect());
+        }
+        let is_certain = |var: &Var| match cells(var).map(|mut cells| cells.all_equal_value()) {
+            Some(Ok(Cell::Known(_))) => true,
+            Some(Ok(Cell::Symbol(_)) | Err(_)) => false,
+            Some(Ok(Cell::Open)) | None => self.cases.len() == 1,
+        };
+        term.free_vars().iter().all(is_certain).then(|| Some(vec![self.narrower().value(term)??]))?
+    }
+
+    /// The smallest part of an untrue conjunct that has no value, if that is why it is untrue.
+    fn undefined_part(&mut self, fault: &Term) -> Option<Term> {
+        if fault.is_total()
+            || matches!(fault.kind(), Kind::Bind(..))
+            || self.narrower().truth(fault) == Some(Truth::False)
+        {
+            return None;
+        }
+        let inner = fault.children().find_map(|child| self.undefined_part(child));
+        inner.or_else(|| (self.narrower().value(fault) == Some(None)).then(|| fault.clone()))
+    }
+
+    /// ` for x = 3`, for a false `∀`.
+    fn counterexample(&mut self, fault: &Term) -> String {
+        let Kind::Bind(Binder::Forall, scope) = fault.kind() else { return String::new() };
+        let vars = [&scope.vars, fault.free_vars()].concat();
+        let program = Program::new(&self.model.theory, &vars);
+        let (mut frame, narrower) = (program.frame(), &*self.narrower());
+        let values =
+            scope.vars.iter().map(|_| None).chain(fault.free_vars().iter().map(|var| narrower.get(var)));
+        search::load(&program, &mut frame, values, &[]);
+        let breach = Term::and([scope.guard.clone(), scope.body.not_true()]);
+        let mut words = String::new();
+        program.plan(&breach, &(0..scope.vars.len()).collect_vec(), &[]).solve(&mut frame, |frame| {
+            let value = |(slot, var): (usize, &Var)| {
+                Some(format!("{} = {}", var.name, self.show(&Term::var(var), frame.get(slot)?)))
+            };
+            words = format!(" for {}", scope.vars.iter().enumerate().filter_map(value).join(", "));
+            ControlFlow::Break(())
+        });
+        words
+    }
+
+    fn show(&self, term: &Term, value: &Value) -> String {
+        let declared = term
+            .as_var()
+            .and_then(|var| self.slot(var))
+            .map(|slot| self.operation.variables[slot].shape.clone());
+        show(self.model.spec(), value, term.ty(), &declared.unwrap_or_else(|| Shape::of_type(term.ty())))
+    }
+
+    fn is_context(&self, conjunct: &Term) -> bool {
+        self.model.is_context(conjunct)
+            || self.operation.context.contains(conjunct)
+            || conjunct.free_vars().iter().all(Var::is_global)
+    }
+
+    fn recorded(&self, var: &Var) -> Option<&Value> {
+        self.cases[0].cells[self.slot(var)?].value()
+    }
+
+    fn slot(&self, var: &Var) -> Option<usize> {
+        self.operation.variables.iter().position(|each| each.var == *var)
+    }
+
+    fn narrower(&mut self) -> &mut Narrower {
+        &mut self.stepper.reducer(self.cases[0].op(), self.question).narrower
+    }
+}

@@ -1,0 +1,16 @@
+//! Reasoning about values that no row shows and that are too many to list.
+//!
+//! Each such value is a *symbol*. A [`Reducer`] works out all that a row's known values decide, and
+//! leaves *facts* about the symbols. [`Knowledge`] keeps the facts of the rows that passed, together
+//! with one witness for them, and asks the solver only when a new fact does not fit that witness.
+
+mod fact;
+mod knowledge;
+mod narrow;
+mod reduce;
+mod solve;
+
+pub use knowledge::{Admission, Clash, Knowledge};
+pub use narrow::{Narrower, Settled};
+pub use reduce::{Reducer, Residue};
+pub use solve::Solver;

@@ -1,0 +1,159 @@
+//! What is left of a question once a row's known values are put in.
+
+use itertools::Itertools;
+use zoracle_grammar::core::{Kind, Op, Substitution, Term, Var};
+use zoracle_solver::simplify::assumed;
+
+use super::{Knowledge, Narrower};
+use crate::Model;
+use crate::model::{Operation, Role};
+use crate::oracle::Engine;
+use crate::oracle::case::{Case, Cell};
+use crate::oracle::question::{self, Question};
+use crate::oracle::search;
+
+/// Reduces one question about one operation.
+pub struct Reducer<'c> {
+    model: &'c Model,
+    /// The slots of `x` and `x'`, for each variable that the question leaves unchanged in every branch.
+    unchanged: Vec<(usize, usize)>,
+    pub narrower: Narrower,
+}
+
+/// The answer is yes exactly where the facts hold, and the variables are then as the cells say.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Residue {
+    pub facts: Vec<Term>,
+    pub cells: Vec<Cell>,
+}
+
+impl<'c> Reducer<'c> {
+    pub fn new(model: &'c Model, operation: &Operation, question: Question) -> Reducer<'c> {
+        let predicate = question.predicate(model, operation);
+        let narrower = Narrower::new(&model.theory, search::slots(model, operation), &predicate);
+        let twins =
+            if question == Question::Step { question::unchanged(model, operation) } else { Vec::new() };
+        let slot = |var| narrower.program.slot(var);
+        let unchanged =
+            twins.into_iter().filter_map(|(before, after)| slot(before).zip(slot(after))).collect();
+        Reducer { model, unchanged, narrower }
+    }
+
+    /// Gives nothing where the known values alone rule the case out.
+    pub fn reduce(&mut self, case: &Case, knowledge: &mut Knowledge, engine: Engine) -> Option<Residue> {
+        self.narrower.load(case);
+        let predicate = self.narrower.predicate.clone();
+        let open = match engine {
+            Engine::Auto => self.narrower.narrow(&predicate)?,
+            Engine::Smt => predicate.conjuncts(),
+        };
+        let mut facts = self.revelations(case);
+        let mut cells = self.cells(case, &open, knowledge);
+        facts.extend(open.iter().map(|conjunct| self.close(conjunct, &cells, engine)));
+        let facts = facts.iter().flat_map(|fact| assumed(&self.model.theory, fact).conjuncts()).unique();
+        let facts = facts.collect_vec();
+        cells.truncate(case.cells.len());
+        facts.iter().all(|fact| fact.as_bool() != Some(false)).then_some(Residue { facts, cells })
+    }
+
+    /// An equation for each symbol that now has a value.
+    fn revelations(&self, case: &Case) -> Vec<Term> {
+        let symbols =
+            case.cells.iter().enumerate().filter_map(|(slot, cell)| Some((slot, Term::var(cell.symbol()?))));
+        let symbols = symbols.chain(case.revealed.iter().cloned());
+        let equation = |(slot, symbol): (usize, Term)| {
+            let value = self.narrower.frame.get(slot)?.to_term(self.model.spec(), symbol.ty());
+            Some(symbol.equals(&value))
+        };
+        symbols.filter_map(equation).collect()
+    }
+
+    /// A value or a symbol for each slot that matters. Variables that are set equal share a symbol.
+    fn cells(&self, case: &Case, open: &[Term], knowledge: &mut Knowledge) -> Vec<Cell> {
+        let (program, frame) = (&self.narrower.program, &self.narrower.frame);
+        let cell = |slot| match frame.get(slot) {
+            None => case.cells.get(slot).cloned().unwrap_or_default(),
+            value => Cell::of(value),
+        };
+        let mut cells = (0..program.vars().len()).map(cell).collect_vec();
+        let mut name = |cells: &mut [Cell], slot: usize| {
+            let var = &program.vars()[slot];
+            if cells[slot] == Cell::Open {
+                cells[slot] = Cell::Symbol(if var.is_global() { var.clone() } else { knowledge.fresh(var) });
+            }
+        };
+        let equal = open.iter().filter_map(|conjunct| match conjunct.as_op()? {
+            (Op::Eq, [left, right]) => program.slot(right.as_var()?).zip(program.slot(left.as_var()?)),
+            _ => None,
+        });
+        for (from, to) in self.unchanged.iter().copied().chain(equal) {
+            let (from, to) = if cells[to] == Cell::Open { (from, to) } else { (to, from) };
+            if cells[to] == Cell::Open && Role::of(&program.vars()[to]) != Role::Constant {
+                name(&mut cells, from);
+                cells[to] = cells[from].clone();
+            }
+        }
+        for slot in open.iter().flat_map(Term::free_vars).filter_map(|var| program.slot(var)) {
+            name(&mut cells, slot);
+        }
+        cells
+    }
+
+    /// The term over symbols alone. A part that the known values decide becomes its value.
+    fn close(&mut self, term: &Term, cells: &[Cell], engine: Engine) -> Term {
+        let spec = self.model.spec();
+        let is_fixed = term.free_vars().is_empty();
+        match (engine == Engine::Auto && !is_fixed).then(|| self.narrower.value(term)).flatten() {
+            Some(Some(value)) => return value.to_term(spec, term.ty()),
+            Some(None) => return Term::op(Op::Undefined, [], term.ty().clone()),
+            None if is_fixed => return term.clone(),
+            None => {}
+        }
+        if let Kind::Op(..) = term.kind() {
+            return term.map_children(|child| self.close(child, cells, engine));
+        }
+        let meaning = |var: &Var| match &cells[self.narrower.program.slot(var)?] {
+            Cell::Known(value) => Some((var.clone(), value.to_term(spec, &var.ty))),
+            Cell::Symbol(symbol) => Some((var.clone(), Term::var(symbol))),
+            Cell::Open => None,
+        };
+        term.substitute(&term.free_vars().iter().filter_map(meaning).collect::<Substitution>())
+    }
+}
+
+impl Residue {
+    /// One residue that holds exactly where one of these does. Cells in which they differ get new
+    /// symbols. `vars` has a variable for each cell.
+    pub fn either(
+        mut residues: Vec<Residue>,
+        vars: &[Var],
+        model: &Model,
+        knowledge: &mut Knowledge,
+    ) -> Residue {
+        let mut cells = residues[0].cells.clone();
+        for (index, var) in vars.iter().enumerate() {
+            if residues.iter().all(|residue| residue.cells[index] == cells[index]) {
+                continue;
+            }
+            let symbol = knowledge.fresh(var);
+            for residue in &mut residues {
+                let value = match &residue.cells[index] {
+                    Cell::Known(value) => value.to_term(model.spec(), &var.ty),
+                    Cell::Symbol(other) => Term::var(other),
+                    Cell::Open => continue,
+                };
+                residue.facts.push(Term::var(&symbol).equals(&value));
+            }
+            cells[index] = Cell::Symbol(symbol);
+        }
+        let mut facts = residues[0].facts.clone();
+        facts.retain(|fact| residues.iter().all(|residue| residue.facts.contains(fact)));
+        let own =
+            |residue: Residue| Term::and(residue.facts.into_iter().filter(|fact| !facts.contains(fact)));
+        let branches = residues.into_iter().map(own).collect_vec();
+        if branches.iter().all(|branch| branch.as_bool() != Some(true)) {
+            facts.push(Term::or(branches));
+        }
+        Residue { facts, cells }
+    }
+}

@@ -1,0 +1,143 @@
+//! Deciding facts about symbols: by the evaluator where it can, and otherwise by the solver.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use zoracle_grammar::core::{Kind, Term, Type, Var};
+use zoracle_solver::eval::{Coverage, Program};
+use zoracle_solver::{Assignment, Outcome, Session, Value};
+
+use crate::Model;
+use crate::oracle::Engine;
+
+/// Beyond so many unknown symbols, the solver does better than trying their values in turn.
+const MAX_PLANNED: usize = 12;
+/// So many of the solver's answers are remembered.
+const MAX_REMEMBERED: usize = 1024;
+
+/// Each question gets a fresh session, so an answer does not depend on the rows that came before it.
+pub struct Solver<'c> {
+    pub model: &'c Model,
+    pub engine: Engine,
+    answers: FxHashMap<Vec<Term>, Outcome>,
+}
+
+impl<'c> Solver<'c> {
+    pub fn new(model: &'c Model, engine: Engine) -> Solver<'c> {
+        Solver { model, engine, answers: FxHashMap::default() }
+    }
+
+    /// Can the facts be true together, with the values in `fixed`? A witness gives the other
+    /// symbols, and the carriers that mattered.
+    pub fn solve(&mut self, facts: &[Term], fixed: &Assignment) -> Outcome {
+        self.solve_for(&[], facts, fixed)
+    }
+
+    /// As [`solve`](Self::solve), with values for these symbols even if no fact mentions them.
+    pub fn solve_for(&mut self, wanted: &[Var], facts: &[Term], fixed: &Assignment) -> Outcome {
+        let symbols = wanted.iter().chain(facts.iter().flat_map(Term::free_vars)).unique();
+        let is_open = |var: &&Var| !fixed.contains_key(var) && self.model.theory.recursive(var).is_none();
+        let symbols = symbols.filter(is_open).cloned().collect_vec();
+        let mut outcome = self.search(facts, &symbols, fixed);
+        if let Outcome::Witness(witness) = &mut outcome {
+            witness
+                .retain(|var, _| symbols.contains(var) || carried(var).is_some() && !fixed.contains_key(var));
+        }
+        outcome
+    }
+
+    fn search(&mut self, facts: &[Term], symbols: &[Var], fixed: &Assignment) -> Outcome {
+        if self.engine == Engine::Auto && symbols.len() <= MAX_PLANNED {
+            let guessed = || {
+                let carriers = self.named_carriers(facts, fixed)?;
+                let Outcome::Witness(witness) = self.plan(facts, symbols, &carriers)? else { return None };
+                Some(Outcome::Witness(witness))
+            };
+            if let Some(outcome) = self.plan(facts, symbols, fixed).or_else(guessed) {
+                return outcome;
+            }
+        }
+        match self.decide(facts, symbols, fixed) {
+            Outcome::Unknown(reason) => {
+                self.without_theorems(facts, fixed).unwrap_or(Outcome::Unknown(reason))
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn plan(&self, facts: &[Term], symbols: &[Var], fixed: &Assignment) -> Option<Outcome> {
+        let vars = symbols.iter().chain(fixed.keys()).cloned().collect_vec();
+        let program = Program::new(&self.model.theory, &vars);
+        let mut frame = program.frame();
+        (symbols.len()..).zip(fixed.values()).for_each(|(slot, value)| frame.set(slot, value.clone()));
+        let plan = program.plan(&Term::and(facts.to_vec()), &(0..symbols.len()).collect_vec(), &[]);
+        let mut witness = Assignment::new();
+        let coverage = plan.solve(&mut frame, |frame| {
+            let found = |(slot, var): (usize, &Var)| Some((var.clone(), frame.get(slot)?.clone()));
+            witness = vars.iter().enumerate().filter_map(found).collect();
+            ControlFlow::Break(())
+        });
+        match coverage {
+            Coverage::Stopped => Some(Outcome::Witness(witness)),
+            Coverage::Complete => Some(Outcome::Impossible((0..facts.len()).collect())),
+            Coverage::Partial(_) => None,
+        }
+    }
+
+    /// `fixed`, with each given set that it leaves out taken to hold just the elements that are named.
+    fn named_carriers(&self, facts: &[Term], fixed: &Assignment) -> Option<Assignment> {
+        let values = fixed.iter().map(|(var, value)| value.to_term(self.model.spec(), &var.ty));
+        let all = Term::tuple(facts.iter().cloned().chain(values).collect());
+        let mut named = BTreeMap::<Var, Vec<Value>>::new();
+        for term in all.subterms() {
+            if let (Kind::Element(name), Type::Given(set)) = (term.kind(), term.ty()) {
+                named.entry(Var::carrier(set)).or_default().push(Value::element(name.clone()));
+            }
+        }
+        named.retain(|carrier, _| !fixed.contains_key(carrier));
+        let carriers = named.into_iter().map(|(carrier, elements)| (carrier, Value::set(elements)));
+        Some(carriers.chain(fixed.clone()).collect()).filter(|all: &Assignment| all.len() > fixed.len())
+    }
+
+    fn decide(&mut self, facts: &[Term], symbols: &[Var], fixed: &Assignment) -> Outcome {
+        let Model { theory, solver: settings, .. } = self.model;
+        let equations = fixed.iter().map(|(var, value)| {
+            let whole = carried(var).map_or_else(|| Term::var(var), |ty| Term::carrier(ty.clone()));
+            whole.equals(&value.to_term(theory.spec(), &var.ty))
+        });
+        let equations = equations.collect_vec();
+        if self.answers.len() >= MAX_REMEMBERED {
+            self.answers.clear();
+        }
+        let given = [Term::and(equations.clone()), Term::tuple(symbols.iter().map(Term::var).collect())];
+        let question = [facts, &given].concat();
+        let answer = self.answers.entry(question).or_insert_with(|| {
+            let vars =
+                symbols.iter().chain(equations.iter().flat_map(Term::free_vars)).cloned().collect_vec();
+            Session::new(theory, &vars, &equations, settings).decide(facts)
+        });
+        answer.clone()
+    }
+
+    /// Tries again without the facts that cannot be untrue. The evaluator cannot confirm a fact such as
+    /// "no integer is a result of this call", but the solver can refute its opposite.
+    fn without_theorems(&mut self, facts: &[Term], fixed: &Assignment) -> Option<Outcome> {
+        let is_theorem = |solver: &mut Solver, fact: &Term| {
+            fact.free_vars().iter().all(|var| fixed.contains_key(var))
+                && matches!(solver.decide(&[fact.not_true()], &[], fixed), Outcome::Impossible(_))
+        };
+        let rest = facts.iter().map(|fact| match fact.as_bool().is_none() && is_theorem(self, fact) {
+            true => Term::bool(true),
+            false => fact.clone(),
+        });
+        let rest = rest.collect_vec();
+        (rest != facts).then(|| self.solve(&rest, fixed))
+    }
+}
+
+/// The given set of which this variable is the carrier.
+pub fn carried(var: &Var) -> Option<&Type> {
+    var.ty.element().filter(|ty| matches!(ty, Type::Given(set) if var.is_global() && var.name == *set))
+}

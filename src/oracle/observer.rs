@@ -1,0 +1,79 @@
+//! Naming the domain of a row, and marking the goals that it meets.
+
+use std::ops::ControlFlow;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use zoracle_grammar::core::Name;
+use zoracle_solver::eval;
+
+use super::coverage::Marker;
+use super::question::Question;
+use super::search::{Search, Want};
+use super::{Options, Stepper};
+use crate::domains::{Cases, Classifier, Path, SplitOptions};
+use crate::rows::OpId;
+
+/// Looks at the values that stand in an operation's frame, which must all be certain.
+pub struct Observer<'c> {
+    options: Options<'c>,
+    namers: FxHashMap<OpId, Namer<'c>>,
+}
+
+struct Namer<'c> {
+    cases: Cases,
+    classifier: Classifier,
+    names: FxHashMap<Path, Name>,
+    marker: Option<Marker<'c>>,
+}
+
+impl<'c> Observer<'c> {
+    pub fn new(options: Options<'c>) -> Observer<'c> {
+        Observer { options, namers: FxHashMap::default() }
+    }
+
+    pub fn watches_passes(&self) -> bool {
+        self.options.domains || self.options.coverage.is_some()
+    }
+
+    /// The domain of an accepted call, where its values tell.
+    pub fn observe(&mut self, stepper: &mut Stepper, op: OpId, passed: bool) -> Option<Name> {
+        if op == stepper.catalog.init() {
+            return None;
+        }
+        let (model, operation) = (stepper.catalog.model(), stepper.catalog.operation(op));
+        let search = stepper.search(op);
+        let namer = self.namers.entry(op).or_insert_with(|| {
+            let coverage = self.options.coverage;
+            let cases = coverage.and_then(|coverage| coverage.cases(&operation.name));
+            let cases = cases.unwrap_or_else(|| Cases::of(model, operation, &SplitOptions::default()));
+            let classifier = Classifier::new(model, operation, &cases, &search.program);
+            let marker = coverage.and_then(|coverage| coverage.marker(&operation.name, &search.program));
+            Namer { cases, classifier, names: FxHashMap::default(), marker }
+        });
+        if passed {
+            infer(search, operation.variables.len());
+        }
+        let path = namer.classifier.path(&mut search.frame);
+        if let Some(marker) = namer.marker.as_ref().filter(|_| passed) {
+            marker.mark(path.as_ref(), &mut search.frame);
+        }
+        Some(namer.names.entry(path?).or_insert_with_key(|path| namer.cases.name(path).into()).clone())
+    }
+}
+
+/// Sets the first `count` slots, if there is just one way to.
+fn infer(search: &mut Search, count: usize) {
+    if (0..count).all(|slot| search.frame.get(slot).is_some()) {
+        return;
+    }
+    let mut solutions = Vec::new();
+    let coverage = search.solve(Question::Step, Want::All, |frame| {
+        solutions.push((0..count).map(|slot| frame.get(slot).cloned()).collect_vec());
+        if solutions.iter().all_equal() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    if let (eval::Coverage::Complete, Some(values)) = (coverage, solutions.pop()) {
+        let known = values.into_iter().enumerate().filter_map(|(slot, value)| Some((slot, value?)));
+        known.for_each(|(slot, value)| search.frame.set(slot, value));
+    }
+}

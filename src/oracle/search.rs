@@ -1,0 +1,165 @@
+//! One operation's plans: the evaluator's answer to a question, for each pattern of known variables.
+
+use std::ops::ControlFlow;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use zoracle_grammar::core::{Op, Term, Var};
+use zoracle_solver::Value;
+use zoracle_solver::eval::{Coverage, Frame, Plan, Program};
+
+use super::case::{Case, Cell};
+use super::question::Question;
+use crate::Model;
+use crate::model::{Operation, Role};
+
+pub struct Search<'c> {
+    model: &'c Model,
+    operation: &'c Operation,
+    /// Its slots are the operation's variables, and then the carriers.
+    pub program: Program,
+    pub frame: Frame,
+    predicates: FxHashMap<Question, Term>,
+    plans: FxHashMap<(Question, Want, Pattern), Planned>,
+}
+
+/// Which of the variables with no value a search gives one. The others need only have some.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Want {
+    Nothing,
+    /// The before-state and the after-state, except for what the operation merely carries along.
+    State,
+    All,
+}
+
+/// A bit for each slot that has no value.
+pub type Pattern = SmallVec<[u64; 2]>;
+
+struct Planned {
+    plan: Plan,
+    /// The slots with no value on which the answer depends.
+    open: Vec<usize>,
+}
+
+impl<'c> Search<'c> {
+    pub fn new(model: &'c Model, operation: &'c Operation) -> Search<'c> {
+        let program = Program::new(&model.theory, &slots(model, operation));
+        let frame = program.frame();
+        Search {
+            model,
+            operation,
+            program,
+            frame,
+            predicates: FxHashMap::default(),
+            plans: FxHashMap::default(),
+        }
+    }
+
+    /// Fills the frame, from a value or none for each of the operation's variables.
+    pub fn load<'v>(&mut self, values: impl Iterator<Item = Option<&'v Value>>, carriers: &[(Var, Value)]) {
+        load(&self.program, &mut self.frame, values, carriers);
+    }
+
+    pub fn load_case(&mut self, case: &Case) {
+        self.load(case.cells.iter().map(Cell::value), case.carriers);
+    }
+
+    /// Whether any values of the variables that have none answer the question, if the evaluator can tell.
+    pub fn exists(&mut self, question: Question) -> Option<bool> {
+        match self.solve(question, Want::Nothing, |_| ControlFlow::Break(())) {
+            Coverage::Stopped => Some(true),
+            Coverage::Complete => Some(false),
+            Coverage::Partial(_) => None,
+        }
+    }
+
+    pub fn solve(
+        &mut self,
+        question: Question,
+        want: Want,
+        found: impl FnMut(&mut Frame) -> ControlFlow<()>,
+    ) -> Coverage {
+        let (planned, frame) = self.planned(question, want);
+        planned.plan.solve(frame, found)
+    }
+
+    /// The slots with no value that a search for the state would have to find one for.
+    pub fn open(&mut self, question: Question) -> &[usize] {
+        &self.planned(question, Want::State).0.open
+    }
+
+    fn planned(&mut self, question: Question, want: Want) -> (&Planned, &mut Frame) {
+        let Search { model, operation, program, frame, predicates, plans } = self;
+        let unknown = |slot: &usize| frame.get(*slot).is_none();
+        let slots = 0..operation.variables.len();
+        let planned = plans.entry((question, want, pattern(slots.clone(), frame))).or_insert_with(|| {
+            let mut predicate =
+                predicates.entry(question).or_insert_with(|| question.predicate(model, operation)).clone();
+            if want != Want::All {
+                let is_unknown = |var: &Var| program.slot(var).as_ref().is_some_and(unknown);
+                predicate = without_idle(&predicate, |var| is_unknown(var) && is_state(Role::of(var)));
+            }
+            let matters = |&slot: &usize| want == Want::All || predicate.mentions(&program.vars()[slot]);
+            let open = slots.filter(unknown).filter(matters).collect_vec();
+            let (wanted, hidden): (Vec<_>, Vec<_>) = open.iter().partition(|&&slot| match want {
+                Want::Nothing => false,
+                Want::State => is_state(operation.variables[slot].role),
+                Want::All => true,
+            });
+            Planned { plan: program.plan(&predicate, &wanted, &hidden), open }
+        });
+        (planned, frame)
+    }
+}
+
+/// The operation's variables, and then a carrier for each given set.
+pub fn slots(model: &Model, operation: &Operation) -> Vec<Var> {
+    operation.vars().into_iter().chain(model.spec().given_sets.iter().map(Var::carrier)).collect()
+}
+
+/// Sets the first slots from `values` and the carriers by name, and leaves the rest with no value.
+pub fn load<'v>(
+    program: &Program,
+    frame: &mut Frame,
+    mut values: impl Iterator<Item = Option<&'v Value>>,
+    carriers: &[(Var, Value)],
+) {
+    for (slot, var) in program.vars().iter().enumerate() {
+        let carrier = || carriers.iter().find(|(carrier, _)| carrier == var).map(|(_, value)| value);
+        frame.assign(slot, values.next().unwrap_or_else(carrier).cloned());
+    }
+}
+
+pub fn pattern(slots: impl Iterator<Item = usize>, frame: &Frame) -> Pattern {
+    let mut pattern = Pattern::new();
+    for (index, slot) in slots.enumerate() {
+        if index % 64 == 0 {
+            pattern.push(0);
+        }
+        pattern[index / 64] |= u64::from(frame.get(slot).is_none()) << (index % 64);
+    }
+    pattern
+}
+
+fn is_state(role: Role) -> bool {
+    matches!(role, Role::Before | Role::After)
+}
+
+/// The predicate without each `x' = x` of whose unknown variables it says nothing else.
+fn without_idle(predicate: &Term, is_unknown: impl Fn(&Var) -> bool) -> Term {
+    let conjuncts = predicate.conjuncts();
+    let uses = conjuncts.iter().flat_map(Term::free_vars).counts();
+    let is_idle = |side: &Term| side.as_var().is_some_and(|var| is_unknown(var) && uses[var] == 1);
+    let carries = |term: &Term| match term.as_op() {
+        Some((Op::Eq, sides @ [after, before])) if sides.iter().all(is_idle) => {
+            after.as_var().map(super::question::unprimed).as_ref() == before.as_var()
+        }
+        _ => false,
+    };
+    if conjuncts.iter().any(carries) {
+        Term::and(conjuncts.iter().filter(|term| !carries(term)).cloned())
+    } else {
+        predicate.clone()
+    }
+}

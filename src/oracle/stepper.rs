@@ -1,0 +1,183 @@
+//! The results that an operation allows from a state and inputs.
+
+use std::ops::ControlFlow;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use zoracle_grammar::core::{Term, Var};
+use zoracle_solver::eval::{Coverage, Frame};
+use zoracle_solver::{Assignment, Outcome, Value};
+
+use super::Engine;
+use super::case::{Case, Cell};
+use super::hidden::{Admission, Clash, Knowledge, Reducer, Residue, Solver};
+use super::question::Question;
+use super::search::{Search, Want};
+use crate::rows::{Call, Catalog, OpId};
+
+/// So many of a call's solutions are compared before the solver is asked which results are free.
+const MAX_COMPARED: usize = 64;
+
+/// Answers questions about calls, compiling each operation as it is first needed. One serves one thread.
+///
+/// A [`Call`] has a value or none for each of the operation's variables. `carriers` are the given sets
+/// that are known whole, and usually there are none.
+pub struct Stepper<'c> {
+    pub(super) catalog: &'c Catalog<'c>,
+    pub(super) solver: Solver<'c>,
+    searches: Vec<Option<Search<'c>>>,
+    reducers: FxHashMap<(OpId, Question), Reducer<'c>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Completion {
+    /// A value for each of the operation's variables, and for each carrier that mattered.
+    Found(Assignment),
+    Impossible,
+    Unknown(String),
+}
+
+impl<'c> Stepper<'c> {
+    pub fn new(catalog: &'c Catalog<'c>, engine: Engine) -> Stepper<'c> {
+        let searches = (0..catalog.count()).map(|_| None).collect();
+        Stepper {
+            catalog,
+            solver: Solver::new(catalog.model(), engine),
+            searches,
+            reducers: FxHashMap::default(),
+        }
+    }
+
+    /// Gives `found` each way to fill in the call, in a frame whose first slots are the operation's
+    /// variables. It uses the evaluator alone, and says whether it saw them all.
+    pub fn successors(
+        &mut self,
+        call: &Call,
+        carriers: &[(Var, Value)],
+        found: impl FnMut(&mut Frame) -> ControlFlow<()>,
+    ) -> Coverage {
+        self.load(call, carriers).solve(Question::Step, Want::All, found)
+    }
+
+    /// One way to fill in the call. It asks the solver if it must.
+    pub fn complete(&mut self, call: &Call, carriers: &[(Var, Value)]) -> Completion {
+        let vars = self.catalog.operation(call.op).vars();
+        let mut found: Assignment = carriers.iter().cloned().collect();
+        let coverage = self.successors(call, carriers, |frame| {
+            found.extend(
+                vars.iter()
+                    .enumerate()
+                    .filter_map(|(slot, var)| Some((var.clone(), frame.get(slot)?.clone()))),
+            );
+            ControlFlow::Break(())
+        });
+        let outcome = match coverage {
+            Coverage::Stopped => Outcome::Witness(found),
+            Coverage::Complete => return Completion::Impossible,
+            Coverage::Partial(_) => self.solve(&Case::alone(call, carriers), None),
+        };
+        match outcome {
+            Outcome::Witness(values) => Completion::Found(values),
+            Outcome::Impossible(_) => Completion::Impossible,
+            Outcome::Unknown(reason) => Completion::Unknown(reason),
+        }
+    }
+
+    /// The results that the call leaves out and that may differ from those `chosen`. A result counts
+    /// as free unless it is shown to have one value only.
+    pub fn free(&mut self, call: &Call, carriers: &[(Var, Value)], chosen: &Assignment) -> Vec<Var> {
+        let variables = &self.catalog.operation(call.op).variables;
+        let is_open = |&slot: &usize| variables[slot].role.is_result() && call.values[slot].is_none();
+        let open = (0..variables.len()).filter(is_open).collect_vec();
+        let (mut fixed, mut compared) = (open.clone(), 0);
+        let coverage = self.successors(call, carriers, |frame| {
+            fixed.retain(|&slot| frame.get(slot) == chosen.get(&variables[slot].var));
+            compared += 1;
+            if fixed.is_empty() || compared > MAX_COMPARED {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        });
+        if coverage != Coverage::Complete {
+            let case = Case::alone(call, carriers);
+            let other = |slot: usize| Some(slot).zip(chosen.get(&variables[slot].var));
+            fixed.retain(|&slot| matches!(self.solve(&case, other(slot)), Outcome::Impossible(_)));
+        }
+        open.into_iter()
+            .filter(|slot| !fixed.contains(slot))
+            .map(|slot| variables[slot].var.clone())
+            .collect()
+    }
+
+    /// Solves for all of a lone case's variables, of which one may have a value to `avoid`.
+    fn solve(&mut self, case: &Case, avoid: Option<(usize, &Value)>) -> Outcome {
+        let (operation, spec) = (self.catalog.operation(case.op()), self.catalog.model().spec());
+        let mut case = case.clone();
+        for (cell, each) in case.cells.iter_mut().zip(&operation.variables) {
+            if *cell == Cell::Open {
+                *cell = Cell::Symbol(each.var.clone());
+            }
+        }
+        let Some(Residue { mut facts, .. }) = self.reduce(&case, Question::Step, &mut Knowledge::default())
+        else {
+            return Outcome::Impossible(Vec::new());
+        };
+        let symbols = case.cells.iter().filter_map(Cell::symbol).cloned().collect_vec();
+        facts.extend(avoid.map(|(slot, value)| {
+            let var = &operation.variables[slot].var;
+            Term::var(var).equals(&value.to_term(spec, &var.ty)).negated()
+        }));
+        let mut outcome = self.solver.solve_for(&symbols, &facts, &case.globals(operation));
+        if let Outcome::Witness(values) = &mut outcome {
+            values.retain(|var, _| var.is_global() || symbols.contains(var));
+            let known = operation.vars().into_iter().zip(&case.cells);
+            values.extend(known.filter_map(|(var, cell)| Some((var, cell.value()?.clone()))));
+            values.extend(case.carriers.iter().cloned());
+        }
+        outcome
+    }
+
+    /// Whether the answer can be yes, given what is known. Nothing is learnt from it.
+    pub(super) fn ask(&mut self, case: &Case, question: Question, knowledge: &mut Knowledge) -> Admission {
+        if self.solver.engine == Engine::Auto {
+            let search = self.search(case.op());
+            search.load_case(case);
+            let is_alone = case.revealed.is_empty() && case.cells.iter().all(|cell| cell.symbol().is_none());
+            match is_alone.then(|| search.exists(question)).flatten() {
+                Some(true) => return Admission::Fits(Assignment::new()),
+                Some(false) => return Admission::Clash(Clash::default()),
+                None => {}
+            }
+        }
+        let Some(residue) = self.reduce(case, question, knowledge) else {
+            return Admission::Clash(Clash::default());
+        };
+        knowledge.admit(&mut self.solver, &residue.facts, &case.globals(self.catalog.operation(case.op())))
+    }
+
+    pub(super) fn reduce(
+        &mut self,
+        case: &Case,
+        question: Question,
+        knowledge: &mut Knowledge,
+    ) -> Option<Residue> {
+        let engine = self.solver.engine;
+        self.reducer(case.op(), question).reduce(case, knowledge, engine)
+    }
+
+    pub(super) fn load(&mut self, call: &Call, carriers: &[(Var, Value)]) -> &mut Search<'c> {
+        let search = self.search(call.op);
+        search.load(call.values.iter().map(Option::as_ref), carriers);
+        search
+    }
+
+    pub(super) fn search(&mut self, op: OpId) -> &mut Search<'c> {
+        self.searches[op].get_or_insert_with(|| Search::new(self.catalog.model(), self.catalog.operation(op)))
+    }
+
+    pub(super) fn reducer(&mut self, op: OpId, question: Question) -> &mut Reducer<'c> {
+        let new = || Reducer::new(self.catalog.model(), self.catalog.operation(op), question);
+        self.reducers.entry((op, question)).or_insert_with(new)
+    }
+}

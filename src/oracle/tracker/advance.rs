@@ -1,0 +1,170 @@
+//! Taking a run one row further: over a list of states where that can be done, and else over symbols.
+
+use itertools::Itertools;
+use smallvec::SmallVec;
+use zoracle_solver::Assignment;
+
+use super::layout::State;
+use super::listing::MAX_STATES;
+use super::{Run, Tracker};
+use crate::model::Role;
+use crate::oracle::Engine;
+use crate::oracle::case::Cell;
+use crate::oracle::hidden::{Admission, Clash, Residue};
+use crate::oracle::question::Question;
+use crate::rows::{Call, Row};
+
+/// A call, and the question that it must answer to explain a row.
+pub type Reading<'r> = (&'r Call, Question);
+
+/// Why a row did not take the run further.
+pub enum Stuck {
+    Clash(Clash),
+    Unknown(String),
+}
+
+impl Tracker<'_> {
+    /// Gives the readings that explain the row. The run is unchanged if there is none.
+    pub(super) fn advance<'r>(
+        &mut self,
+        run: &mut Run,
+        row: &'r Row,
+    ) -> Result<SmallVec<[Reading<'r>; 2]>, Stuck> {
+        let calls = row.calls.as_deref().unwrap_or_default();
+        let mut readings: SmallVec<[Reading; 2]> =
+            calls.iter().map(|call| (call, Question::of_row(row.refused))).collect();
+        if self.options.stutter && row.implied && !row.refused && !row.starts_run {
+            readings.extend(
+                calls.iter().filter(|call| self.shows_only_state(call)).map(|call| (call, Question::Stay)),
+            );
+        }
+        let listed =
+            (self.options.engine == Engine::Auto).then(|| self.by_listing(run, &readings, row.number));
+        let readings = match listed.flatten() {
+            Some(readings) if readings.is_empty() => return Err(Stuck::Clash(Clash::default())),
+            Some(readings) => readings,
+            None => self.by_symbols(run, &readings, row.number)?,
+        };
+        run.is_valid = readings.iter().all(|&(call, question)| {
+            let links = self.layout.links(call.op);
+            if question == Question::Step {
+                links.establishes || run.is_valid && links.keeps
+            } else {
+                run.is_valid
+            }
+        });
+        Ok(readings)
+    }
+
+    fn shows_only_state(&self, call: &Call) -> bool {
+        let mut variables = self.stepper.catalog.operation(call.op).variables.iter().zip(&call.values);
+        variables.all(|(each, value)| value.is_none() || !matches!(each.role, Role::Input | Role::Output))
+    }
+
+    fn by_listing<'r>(
+        &mut self,
+        run: &mut Run,
+        readings: &[Reading<'r>],
+        row: u64,
+    ) -> Option<SmallVec<[Reading<'r>; 2]>> {
+        self.listing.clear();
+        let mut explaining = SmallVec::<[Reading; 2]>::new();
+        for &(call, question) in readings {
+            let asked = if question == Question::Step && run.is_valid { Question::Onward } else { question };
+            if self.listing.add(&mut self.stepper, &self.layout, &run.states, (call, asked), &run.carriers)? {
+                explaining.push((call, question));
+            }
+        }
+        let Some(&(call, _)) = explaining.first() else { return Some(explaining) };
+        let uncertain = uncertain(&run.states);
+        self.listing.apply(&mut run.states)?;
+        let revealed =
+            uncertain.into_iter().filter(|&place| run.states.iter().map(|state| &state[place]).all_equal());
+        for place in self.listing.changes.iter().map(|(place, _)| *place).chain(revealed) {
+            run.history.note(
+                place,
+                &self.layout.vars[place],
+                self.stepper.catalog.operation(call.op),
+                call,
+                row,
+            );
+        }
+        Some(explaining)
+    }
+
+    fn by_symbols<'r>(
+        &mut self,
+        run: &mut Run,
+        readings: &[Reading<'r>],
+        row: u64,
+    ) -> Result<SmallVec<[Reading<'r>; 2]>, Stuck> {
+        self.resolve(&mut run.states);
+        let (mut explaining, mut residues, mut globals) =
+            (SmallVec::<[Reading; 2]>::new(), Vec::new(), Assignment::new());
+        for &(call, question) in readings {
+            let (links, count) = (self.layout.links(call.op), residues.len());
+            for state in &run.states {
+                let Some(case) = self.layout.case(state, call, &run.carriers) else { continue };
+                let Some(Residue { facts, cells }) =
+                    self.stepper.reduce(&case, question, &mut self.knowledge)
+                else {
+                    continue;
+                };
+                let mut next = state.clone();
+                links
+                    .reads
+                    .iter()
+                    .chain(&links.writes)
+                    .for_each(|&(slot, place)| next[place] = cells[slot].clone());
+                residues.push(Residue { facts, cells: next });
+                globals = case.globals(self.stepper.catalog.operation(call.op));
+            }
+            explaining.extend((residues.len() > count).then_some((call, question)));
+        }
+        let Some(&(call, _)) = explaining.first() else { return Err(Stuck::Clash(Clash::default())) };
+        let (facts, mut states) = self.combine(residues);
+        match self.knowledge.learn(&mut self.stepper.solver, facts, &globals, row) {
+            Admission::Fits(_) => self.resolve(&mut states),
+            Admission::Clash(clash) => return Err(Stuck::Clash(clash)),
+            Admission::Unknown(reason) => return Err(Stuck::Unknown(reason)),
+        }
+        for (place, var) in
+            self.layout.vars.iter().enumerate().filter(|&(place, _)| run.states[0][place] != states[0][place])
+        {
+            run.history.note(place, var, self.stepper.catalog.operation(call.op), call, row);
+        }
+        run.states = states;
+        Ok(explaining)
+    }
+
+    /// States that rest on the same facts stay a list. Others become one state, with a disjunction.
+    fn combine(&mut self, residues: Vec<Residue>) -> (Vec<zoracle_grammar::core::Term>, Vec<State>) {
+        let states = residues.iter().map(|residue| &residue.cells).sorted().dedup().cloned().collect_vec();
+        if states.len() <= MAX_STATES && residues.iter().map(|residue| &residue.facts).all_equal() {
+            return (residues[0].facts.clone(), states);
+        }
+        let vars = self.layout.vars.iter().cloned().collect_vec();
+        let Residue { facts, cells } =
+            Residue::either(residues, &vars, self.stepper.catalog.model(), &mut self.knowledge);
+        (facts, vec![cells])
+    }
+
+    /// Replaces each symbol that is left with one value by that value.
+    pub(super) fn resolve(&self, states: &mut [State]) {
+        for cell in states.iter_mut().flatten() {
+            if let Cell::Symbol(symbol) = cell {
+                *cell = self.knowledge.cell(symbol);
+            }
+        }
+    }
+}
+
+/// The places at which the states differ.
+pub fn uncertain(states: &[State]) -> Vec<usize> {
+    match states {
+        [_] => Vec::new(),
+        _ => (0..states[0].len())
+            .filter(|&place| !states.iter().map(|state| &state[place]).all_equal())
+            .collect(),
+    }
+}

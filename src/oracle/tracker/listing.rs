@@ -1,0 +1,114 @@
+//! A step from a list of possible states to the next, by the evaluator alone.
+
+use std::ops::{ControlFlow, Range};
+
+use itertools::Itertools;
+use zoracle_grammar::core::Var;
+use zoracle_solver::Value;
+use zoracle_solver::eval::Coverage;
+
+use super::layout::{Layout, State};
+use crate::oracle::Stepper;
+use crate::oracle::case::Cell;
+use crate::oracle::question::Question;
+use crate::oracle::search::Want;
+use crate::rows::Call;
+
+/// With more possible states than this, a run describes them by symbols instead.
+pub const MAX_STATES: usize = 256;
+/// Different ways often lead to one state, so more ways than states are tried.
+const MAX_WAYS: usize = 8 * MAX_STATES;
+
+/// The ways to take one step. Its buffers are reused, so that a step with one way allocates nothing.
+#[derive(Default)]
+pub struct Listing {
+    /// For each way, the state that it starts from and its part of `changes`.
+    ways: Vec<(usize, Range<usize>)>,
+    pub changes: Vec<(usize, Value)>,
+}
+
+impl Listing {
+    pub fn clear(&mut self) {
+        self.ways.clear();
+        self.changes.clear();
+    }
+
+    /// Adds the ways in which the call answers the question, and says whether there were any.
+    /// Gives nothing if they cannot all be listed.
+    pub fn add(
+        &mut self,
+        stepper: &mut Stepper,
+        layout: &Layout,
+        states: &[State],
+        (call, question): (&Call, Question),
+        carriers: &[(Var, Value)],
+    ) -> Option<bool> {
+        let (links, count) = (layout.links(call.op), self.ways.len());
+        'states: for (index, state) in states.iter().enumerate() {
+            let mut has_symbols = false;
+            for &(slot, place) in &links.reads {
+                match (&call.values[slot], &state[place]) {
+                    (None, Cell::Symbol(_)) => has_symbols = true,
+                    (Some(recorded), Cell::Known(value)) if recorded != value => {
+                        (recorded.is_plain() && value.is_plain()).then_some(())?;
+                        continue 'states;
+                    }
+                    (Some(_), Cell::Symbol(_)) => return None,
+                    (_, Cell::Known(_) | Cell::Open) => {}
+                }
+            }
+            let search = stepper.search(call.op);
+            search.load(links.values(call, state), carriers);
+            if has_symbols {
+                let open = search.open(question);
+                if links
+                    .reads
+                    .iter()
+                    .any(|(slot, place)| state[*place].symbol().is_some() && open.contains(slot))
+                {
+                    return None;
+                }
+            }
+            let coverage = search.solve(question, Want::State, |frame| {
+                let start = self.changes.len();
+                let learnt = links.reads.iter().filter(|&&(_, place)| state[place] == Cell::Open);
+                for &(slot, place) in learnt.chain(&links.writes) {
+                    let changed = frame.get(slot).filter(|value| state[place].value() != Some(value));
+                    self.changes.extend(changed.map(|value| (place, value.clone())));
+                }
+                self.ways.push((index, start..self.changes.len()));
+                if self.ways.len() > MAX_WAYS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            });
+            (coverage == Coverage::Complete).then_some(())?;
+        }
+        Some(self.ways.len() > count)
+    }
+
+    /// Replaces the states with those that the ways lead to, unless those are too many.
+    pub fn apply(&self, states: &mut Vec<State>) -> Option<()> {
+        if let [(index, _)] = self.ways[..] {
+            states.swap(0, index);
+            states.truncate(1);
+            change(&mut states[0], &self.changes);
+        } else {
+            *states = Some(self.states(states)).filter(|next| next.len() <= MAX_STATES)?;
+        }
+        Some(())
+    }
+
+    /// The distinct states that the ways lead to.
+    pub fn states(&self, from: &[State]) -> Vec<State> {
+        let next = self.ways.iter().map(|(index, changes)| {
+            let mut state = from[*index].clone();
+            change(&mut state, &self.changes[changes.clone()]);
+            state
+        });
+        next.sorted().dedup().collect()
+    }
+}
+
+fn change(state: &mut State, changes: &[(usize, Value)]) {
+    for (place, value) in changes {
+        state[*place] = Cell::Known(value.clone());
+    }
+}
