@@ -23,7 +23,7 @@ impl Lowering<'_> {
                 self.global(*id, actuals)
             }
             ExprKind::Number(number) => Term::int(number.clone()),
-            ExprKind::Text(text) => Term::element(text.clone(), self.ty(&expr.ty)),
+            ExprKind::Text(text) => string(text, self.ty(&expr.ty)),
             ExprKind::Op(Op::Apply, args) => self.application(&args[0], &args[1]),
             ExprKind::Op(Op::In, args) => self.membership(&args[0], &args[1]),
             ExprKind::Op(op, args) => Term::op(*op, self.expressions(args), self.ty(&expr.ty)),
@@ -135,6 +135,16 @@ pub(super) fn quantified(binder: Binder, vars: Vec<Var>, guard: Term, body: Term
     let unique =
         Term::bind(core::Binder::Forall, others, property.substitute(&renaming), same).at(body.span());
     Term::bind(core::Binder::Exists, vars, guard, Term::and([body, unique]))
+}
+
+/// An element of a given set, or else a sequence with an element for each character.
+fn string(text: &str, ty: Type) -> Term {
+    match ty.sides() {
+        Some((_, letter)) => {
+            Term::op(Op::Seq, text.chars().map(|c| Term::element(c, letter.clone())), ty.clone())
+        }
+        None => Term::element(text, ty),
+    }
 }
 
 /// A constructor as a function on its declared set.

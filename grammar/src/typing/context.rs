@@ -16,6 +16,8 @@ pub struct Context<'a> {
     pub place: Place,
     /// Whether this is a lone term, which may use the printer's words and leave types undetermined.
     pub lone: bool,
+    /// Whether the paragraph is a `≙`, which follows Spivey's rules where ISO's differ.
+    pub is_spiveys: bool,
     /// The innermost last.
     pub locals: Vec<(Name, Ty)>,
     /// Whether an error may have hidden a declaration that would be in scope.
@@ -53,6 +55,7 @@ impl<'a> Context<'a> {
             environment,
             place,
             lone: false,
+            is_spiveys: false,
             locals: Vec::new(),
             incomplete: false,
             declaring: Vec::new(),
@@ -87,13 +90,15 @@ impl<'a> Context<'a> {
             self.findings.errors.extend(self.undetermined());
         }
         for (span, ty) in std::mem::take(&mut self.findings.strings) {
-            if !matches!(ty.resolved(), Ty::Basic(Type::Given(_)) | Ty::Error | Ty::Unknown(_)) {
+            if !may_be_string(&ty) {
                 let error = explained(
                     span,
                     "a string is used as what is not in a given set",
                     format!("expected `{ty}`"),
                 );
-                self.report(error.help("a string stands for an element of a given set, such as `[MESSAGE]`"));
+                self.report(error.help(
+                    "a string is an element of a given set, such as `[MESSAGE]`, or a sequence of them",
+                ));
             }
         }
         let default = if is_clean(&self.findings) { Ty::INT } else { Ty::Error };
@@ -204,6 +209,15 @@ impl<'a> Context<'a> {
                 self.fail(explained(set.span, format!("{role} must be a set"), found)).ty
             }
         }
+    }
+}
+
+/// Whether a type is that of a given set's elements, or of sequences of them.
+fn may_be_string(ty: &Ty) -> bool {
+    let is_given = |ty: &Ty| matches!(ty.resolved(), Ty::Basic(Type::Given(_)) | Ty::Error | Ty::Unknown(_));
+    match ty.element() {
+        Some(Ty::Tuple(sides)) => sides.len() == 2 && sides[0].unify(&Ty::INT) && is_given(&sides[1]),
+        _ => is_given(ty),
     }
 }
 

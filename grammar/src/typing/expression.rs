@@ -16,7 +16,6 @@ impl Context<'_> {
 
     fn expression_here(&mut self, term: &Term) -> Expr {
         let span = term.span;
-        let named = |text: &str| Ident { text: text.into(), span };
         match &term.kind {
             Kind::Name(name, _) if self.is_printers_word(name, "undefined") => {
                 Expr::op(Op::Undefined, [], self.unknown(), span)
@@ -24,7 +23,7 @@ impl Context<'_> {
             Kind::Name(name, actuals) => self.value_of(name, actuals, span),
             Kind::Number(number) => Expr { kind: ExprKind::Number(number.clone()), ty: Ty::INT, span },
             Kind::Text(text) => self.string(text, span),
-            Kind::Truth(truth) => self.value_of(&named(if *truth { "true" } else { "false" }), &[], span),
+            Kind::Truth(truth) => self.value_of(&Ident { text: truth.to_string().into(), span }, &[], span),
             Kind::Bracketed(inner) => self.expression(inner),
             Kind::Operator { role: Role::Relation, .. } | Kind::Equal(..) | Kind::Member(..) => {
                 self.fail(explained(span, "expected an expression", "this is a predicate"))
@@ -34,7 +33,7 @@ impl Context<'_> {
                 self.operation(name, operands, span)
             }
             Kind::Connect(Connective::Compose, operands) if !self.is_schema(term) => {
-                self.operation(&named("_ ⨾ _"), operands, span)
+                self.composition(operands, span)
             }
             Kind::Apply(function, argument) => self.application(function, argument, span),
             Kind::Product(sets) => self.product(sets, span),
@@ -90,6 +89,20 @@ impl Context<'_> {
         let function = self.value_of(name, &[], name.span);
         let argument = Expr::tuple(self.expressions(operands), span);
         self.apply(function, argument, Some(&name.text), span)
+    }
+
+    /// `⨟` between values, which are relations or sets of bindings.
+    fn composition(&mut self, operands: &[Term], span: Span) -> Expr {
+        let composed = self.expressions(operands).into_iter().reduce(|left, right| {
+            if let Some(Ty::Tuple(_)) = left.ty.element() {
+                let name = Ident { text: "_ ⨾ _".into(), span };
+                let function = self.value_of(&name, &[], span);
+                return self.apply(function, Expr::tuple(vec![left, right], span), Some(&name.text), span);
+            }
+            let (left, right) = (self.as_schema(left), self.as_schema(right));
+            self.join(Connective::Compose, left, right, span).bindings()
+        });
+        composed.unwrap_or_else(|| Expr::error(span))
     }
 
     fn application(&mut self, function: &Term, argument: &Term, span: Span) -> Expr {

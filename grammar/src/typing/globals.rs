@@ -30,7 +30,9 @@ pub fn declare(
             let parents: Vec<usize> = parents.chain([first_section]).collect();
             place.section = environment.add_section(&parents);
             sections.insert(&name.text, place.section);
-            errors.extend(clash_of_parents(environment, name, &parents, place.section));
+            if parents.len() > 2 {
+                errors.extend(clash_of_parents(environment, name, &parents, place.section));
+            }
         }
         declare_paragraph(environment, &paragraph.kind, place, errors);
         places.push(place);

@@ -27,6 +27,8 @@ use crate::syntax::ast::{Paragraph, Term};
 
 /// The deepest that a definition may nest, counting the definitions that it is built from.
 const MAX_DEFINITION_DEPTH: usize = 1000;
+/// The most basic types that a global's type may be made of.
+const MAX_TYPE_SIZE: usize = 100_000;
 
 /// Checks paragraphs and adds them to the environment, starting in `section`. Returns every error.
 pub fn check(environment: &mut Environment, section: usize, paragraphs: &[Paragraph]) -> Vec<Diagnostic> {
@@ -86,10 +88,10 @@ enum Progress {
 fn commit(
     environment: &mut Environment,
     place: Place,
-    checked: Checked,
+    mut checked: Checked,
     findings: Findings,
 ) -> Vec<Diagnostic> {
-    let Findings { mut errors, needs, mut depth, .. } = findings;
+    let Findings { mut errors, needs, depth, .. } = findings;
     if let Some(&(id, span)) = needs.first() {
         let needed = environment.get(id);
         let error =
@@ -98,12 +100,11 @@ fn commit(
             "a name is in scope in the predicate of its box, not in the declarations; only free types are recursive",
         ));
     }
-    if let Some((name, ..)) = checked.definitions.first().filter(|_| depth > MAX_DEFINITION_DEPTH) {
-        let message =
-            format!("`{}` is built from definitions nested more than {MAX_DEFINITION_DEPTH} deep", name.text);
-        errors.push(Diagnostic::new(name.span, message));
-        depth = 0;
-    }
+    errors.extend(checked.definitions.iter_mut().filter_map(|(name, ty, meaning)| {
+        let excess = excess(depth, ty)?;
+        (*ty, *meaning) = (Ty::Error, Meaning::Broken);
+        Some(Diagnostic::new(name.span, format!("`{}` {excess}", name.text)))
+    }));
     let mut ids = Vec::new();
     for (name, ty, meaning) in checked.definitions {
         let declared = environment.candidates(&name.text).find(|&id| environment.get(id).place == place);
@@ -120,4 +121,12 @@ fn commit(
     let statement = checked.statement.or(checked.axioms.map(|text| Statement::Axioms(text, ids)));
     environment.statements.extend(statement.map(|statement| (place.paragraph, statement)));
     errors
+}
+
+/// The limit that a definition of this depth and type is past.
+fn excess(depth: usize, ty: &Ty) -> Option<String> {
+    if depth > MAX_DEFINITION_DEPTH {
+        return Some(format!("is built from definitions nested more than {MAX_DEFINITION_DEPTH} deep"));
+    }
+    ty.exceeds(MAX_TYPE_SIZE).then(|| format!("has a type of more than {MAX_TYPE_SIZE} parts"))
 }

@@ -45,6 +45,7 @@ impl Context<'_> {
             ParagraphKind::Section { .. } | ParagraphKind::Given(_) | ParagraphKind::Error { .. } => {}
             ParagraphKind::FreeTypes(types) => types.iter().for_each(|free| self.constructors(free, checked)),
             ParagraphKind::Definition { name, body, form, .. } => {
+                self.is_spiveys = *form == DefinitionForm::Defs;
                 checked.definitions.push(self.definition(name, body, *form));
             }
             ParagraphKind::Axiomatic { text, .. } => match (text.declarations.as_slice(), &text.predicate) {

@@ -115,15 +115,20 @@ impl Context<'_> {
         if let Some(op) = logical(connective) {
             return self.connect(op, operands, span);
         }
-        let combined = operands.into_iter().reduce(|left, right| match connective {
+        let combined = operands.into_iter().reduce(|left, right| self.join(connective, left, right, span));
+        combined.unwrap_or_else(|| Schema::error(span))
+    }
+
+    /// Composition, piping or projection.
+    pub fn join(&mut self, connective: Connective, left: Schema, right: Schema, span: Span) -> Schema {
+        match connective {
             Connective::Compose => self.chain(left, right, ("'", ""), span),
             Connective::Pipe => self.chain(left, right, ("!", "?"), span),
             _ => {
                 let kept = right.signature.clone();
                 self.connect(Op::And, vec![left, right], span).hiding(|name| !kept.has(name), span)
             }
-        });
-        combined.unwrap_or_else(|| Schema::error(span))
+        }
     }
 
     fn connect(&mut self, op: Op, operands: Vec<Schema>, span: Span) -> Schema {
@@ -162,7 +167,10 @@ impl Context<'_> {
     fn rename(&mut self, operand: &Term, pairs: &[(Ident, Ident)], span: Span) -> Schema {
         let operand = Schema { span, ..self.schema(operand) };
         self.require_distinct(pairs.iter().map(|(_, old)| old), "renamed");
-        pairs.iter().for_each(|(_, old)| self.require_component(&operand.signature, old, "rename"));
+        // ISO lets a renaming name what the schema lacks.
+        if self.is_spiveys {
+            pairs.iter().for_each(|(_, old)| self.require_component(&operand.signature, old, "rename"));
+        }
         let changes: Vec<_> = pairs.iter().map(|(new, old)| (old.text.clone(), new.text.clone())).collect();
         self.renamed(operand, &changes)
     }

@@ -1,5 +1,6 @@
 //! Types while they are being inferred: the core's, with formal parameters and unknowns.
 
+use std::cell::Cell;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -92,6 +93,12 @@ impl Ty {
 
     pub fn is_determined(&self) -> bool {
         !self.has(&|part| matches!(part, Ty::Unknown(_)))
+    }
+
+    /// Whether more than `limit` basic types occur in it, counting each occurrence.
+    pub fn exceeds(&self, limit: usize) -> bool {
+        let count = Cell::new(0);
+        self.has(&|_| count.replace(count.get() + 1) >= limit)
     }
 
     fn has(&self, test: &impl Fn(&Ty) -> bool) -> bool {

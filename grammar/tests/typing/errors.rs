@@ -26,6 +26,8 @@ fn one_fault_gives_one_error_that_names_it() {
         (r"n == mixed~red", "the argument of `mixed` has the wrong type"),
         (r"n == \{ gren, gren \}", "`gren` is not declared /  / did you mean `green`?"),
         (r"\forall q : \seq A @ headq \in A", "is a `~` missing, as in `head~q`?"),
+        (r"n == \powerA", r"as in `\power~A`"),
+        (r"S \defs [ p : Missing | p.x = \emptyset ]", "`Missing` is not declared"),
         (r"S \defs [ Point | x' = x ]", "only `x` is in scope"),
         (r"S \defs [ n : \nat; m : 1 \upto n ]", "not in scope in the declarations beside it"),
         (r"S \defs [ Piont | x = y ] \\ T \defs [ S | z = 1 ]", "did you mean `Point`?"),
@@ -77,8 +79,11 @@ fn a_section_sees_only_its_parents() {
 }
 
 #[test]
-fn definitions_nested_too_deeply_are_refused() {
+fn definitions_past_the_limits_are_refused() {
     let chain: Vec<String> = (0..5000).map(|n| format!("n{n} == n{} + 1", n + 1)).collect();
     let text = format!(r"\begin{{zed}} {} \\ n5000 == 0 \end{{zed}}", chain.join(r" \\ "));
     assert!(errors(&text)[0].contains("nested more than 1000 deep"));
+    let doubling: Vec<String> = (0..60).map(|n| format!(r"T{} == T{n} \cross T{n}", n + 1)).collect();
+    let found = errors(&with_background(&format!(r"T0 == A \\ {}", doubling.join(r" \\ "))));
+    assert!(found.len() == 1 && found[0].contains("more than 100000 parts"), "{found:#?}");
 }

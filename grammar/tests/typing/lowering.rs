@@ -22,6 +22,9 @@ fn terms() {
         ("r↗2↙", "iter 2 r"),
         ("(_ + _)", "(λ x, y : ℤ • x + y)"),
         ("(_ ⊆ _)[ℤ]", "{x, y : ℙ ℤ | x ⊆ y}"),
+        ("⟨a⟩ = \"ok\"", "⟨a⟩ = ⟨\"o\", \"k\"⟩"),
+        ("{(1, p)}(1).x", "({1 ↦ p} 1).x"),
+        ("r ⨟ r", "r ⨾ r"),
         ("s ⊖ t", "(s ∖ t) ∪ (t ∖ s)"),
         ("a = \"ok\"", "a = \"ok\""),
     ];
@@ -50,6 +53,13 @@ fn schemas() {
         (r"S[X] \defs [ v : \seq X ] \\ T \defs S[Small]", "v ∈ seq Small"),
         (r"Two[X] == X \cross X \\ S \defs [ v : Two[A] ]", "v ∈ Two[A]"),
         (r"S \defs [ v : [ K | k > 1 ] ]", "v ∈ [k : ℕ | k > 1]"),
+        (r"S \defs Inc \comp K", "∃ k'' : ℕ • k ∈ ℕ ∧ k'' = k + 1 ∧ k'' ∈ ℕ"),
+        (r"S == K[a/b]", "k ∈ ℕ"),
+        (r#"done == "ok" \\ S \defs [ a : A | a = done ]"#, r#"a ∈ A ∧ a = "ok""#),
+        (
+            r"Box[X] \defs [ v : X ] \\ S \defs [ v : A | \theta Box \in Box[A] ]",
+            "v ∈ A ∧ ⦉v == v⦊ ∈ [v : A]",
+        ),
         (r"max == 3 \\ S \defs [ K | k < max ]", "k ∈ ℕ ∧ k < max"),
         (r"S \defs [ on : \bool | on \lor on = false ]", "on ∈ 𝔹 ∧ (on = true ∨ on = false)"),
     ];

@@ -2,7 +2,7 @@
 
 use zoracle_grammar::{Checked, load_text, print};
 
-use crate::random::Generator;
+use crate::random::{Generator, normal};
 use crate::{BACKGROUND, spec, term, with_background};
 
 /// Terms that print as they are written. Between them they use every operator that Z can write.
@@ -16,7 +16,7 @@ pub const CANONICAL: &[&str] = &[
     "{r} ⊆ (s ↔ t) ∪ (s ⇸ t) ∪ (s → t) ∪ (s ⤔ t) ∪ (s ↣ t)",
     "{r} ⊆ (s ⤀ t) ∪ (s ↠ t) ∪ (s ⤖ t) ∪ (s ⇻ t) ∪ (s ⤕ t)",
     "f ⊕ {a ↦ f a + 1} = (dom f ◁ f) ▷ ran r",
-    "(s ⩤ r) ⩥ t = r∼ ⨾ r⁺ ⨾ id s ⨾ (r*)",
+    "(s ⩤ r) ⩥ t = r∼ ⨾ r⁺ ⨾ id s ⨾ r*",
     "r⦇s⦈ = dom(iter 2 r)",
     "disjoint ⟨s, t⟩ ∧ ⟨s⟩ partition t",
     "q ∈ seq s ∪ seq₁ s ∪ iseq s",
@@ -34,7 +34,7 @@ pub const CANONICAL: &[&str] = &[
 fn terms_print_as_they_are_written() {
     let spec = spec(BACKGROUND);
     for text in CANONICAL {
-        assert_eq!(term(&spec, text).display(&spec).to_string(), text.replace("(r*)", "r*"));
+        assert_eq!(term(&spec, text).display(&spec).to_string(), *text);
     }
 }
 
@@ -42,10 +42,9 @@ fn terms_print_as_they_are_written() {
 fn random_terms_read_back() {
     let spec = spec(BACKGROUND);
     for seed in 0..500 {
-        let shown = term(&spec, &Generator::new(seed).predicate(4)).display(&spec).to_string();
-        let again = term(&spec, &shown);
         let original = term(&spec, &Generator::new(seed).predicate(4));
-        assert_eq!(crate::random::normal(&again), crate::random::normal(&original), "seed {seed}: {shown}");
+        let shown = original.display(&spec).to_string();
+        assert_eq!(normal(&term(&spec, &shown)), normal(&original), "seed {seed}: {shown}");
     }
 }
 
