@@ -41,7 +41,11 @@ impl Phrase {
     /// A name, or an operator by itself.
     pub fn name(name: &str) -> Phrase {
         let (word, actuals) = name.split_at(name.find('[').unwrap_or(name.len()));
-        Phrase::atom(if is_template(word) { format!("({word}){actuals}") } else { name.into() })
+        Phrase::atom(if is_template(word) {
+            format!("({}){actuals}", unambiguous(word))
+        } else {
+            name.into()
+        })
     }
 
     /// The text for a place that needs at least this level.
@@ -89,8 +93,13 @@ pub fn is_operand(word: &str) -> bool {
 
 /// A template with operands in its places.
 pub fn filled(template: &str, mut operands: impl Iterator<Item = String>) -> String {
-    template
+    unambiguous(template)
         .split(' ')
         .map(|word| if is_operand(word) { operands.next().unwrap_or_default() } else { word.into() })
         .join(" ")
+}
+
+/// A template as it is written. The closure's star differs from the sign for multiplying.
+pub fn unambiguous(template: &str) -> &str {
+    if template == "_ *" { "_ ⋆" } else { template }
 }

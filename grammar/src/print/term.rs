@@ -1,6 +1,6 @@
 //! Core terms as Z, with as few brackets as leave a reader in no doubt.
 
-use super::phrase::{Level, Phrase, is_operand, is_template};
+use super::phrase::{Level, Phrase, is_operand, is_template, unambiguous};
 use super::types::carrier;
 use crate::core::{Kind, Label, Name, Op, Spec, Term, Type, Var};
 use crate::toolkit::table::name_of;
@@ -191,7 +191,7 @@ impl<'a> Printer<'a> {
 
     /// An operator of the toolkit.
     fn operator(&mut self, op: Op, args: &[Term]) -> Phrase {
-        let name = name_of(op).unwrap_or("?");
+        let name = name_of(op).map_or("?", unambiguous);
         let mut operands = self.terms(args).into_iter();
         let Some(first) = operands.next() else { return Phrase::atom(name) };
         let words: Vec<&str> = name.split(' ').collect();

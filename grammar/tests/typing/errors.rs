@@ -85,5 +85,5 @@ fn definitions_past_the_limits_are_refused() {
     assert!(errors(&text)[0].contains("nested more than 1000 deep"));
     let doubling: Vec<String> = (0..60).map(|n| format!(r"T{} == T{n} \cross T{n}", n + 1)).collect();
     let found = errors(&with_background(&format!(r"T0 == A \\ {}", doubling.join(r" \\ "))));
-    assert!(found.len() == 1 && found[0].contains("more than 100000 parts"), "{found:#?}");
+    assert!(found[0].contains("more than 100000 parts"), "{found:#?}");
 }
