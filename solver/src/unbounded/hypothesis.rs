@@ -3,50 +3,75 @@
 //! The hypothesis is made only where a predicate can tell an undefined `#` from a defined one, and
 //! never of a variable that is tied to anything that could force it to be infinite.
 
+use std::cell::OnceCell;
+
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use zoracle_grammar::core::{Binder, Kind, Op, Scope, Term, Type, Var};
 
 use crate::Theory;
 
-/// The variables and given sets that a proof about these predicates may take to be finite.
-pub(super) fn finite_by_hypothesis<'a>(
-    theory: &Theory,
-    predicates: impl Iterator<Item = &'a Term> + Clone,
-) -> Vec<Term> {
-    let observed = predicates.clone().flat_map(observed_sizes).flat_map(|set| Scan::of(theory, set).linked);
-    let observed: Vec<Var> = observed.unique().collect();
-    if observed.is_empty() {
-        return Vec::new();
-    }
-    let mut scans: Vec<Scan> =
-        predicates.flat_map(Term::conjuncts).map(|term| Scan::of(theory, &term)).collect();
-    let mut suspects: Vec<Var> = Vec::new();
-    while let Some(index) =
-        scans.iter().position(|scan| scan.infinite || scan.linked.iter().any(|v| suspects.contains(v)))
-    {
-        for var in scans.swap_remove(index).linked {
-            suspects.extend(given_sets(&var.ty));
-            suspects.push(var);
-        }
-    }
-    let as_term = |var: Var| match var.ty.element() {
-        Some(given @ Type::Given(name)) if var == Var::carrier(name) => Term::carrier(given.clone()),
-        _ => Term::var(&var),
-    };
-    observed.into_iter().filter(|var| !suspects.contains(var)).map(as_term).collect()
+/// What some predicates say about the hypothesis.
+pub(super) struct Hypothesis {
+    /// The sets whose size is taken where being undefined counts as being false.
+    observed: Vec<Var>,
+    conjuncts: Vec<Term>,
+    ties: OnceCell<Vec<Ties>>,
 }
 
-/// The arguments of each `#` that stands where being undefined counts as being false.
-fn observed_sizes(predicate: &Term) -> Vec<&Term> {
+/// The sets that one term ties together, and whether it could make them infinite.
+#[derive(Default)]
+struct Ties {
+    sets: Vec<Var>,
+    infinite: bool,
+}
+
+impl Hypothesis {
+    pub fn of(theory: &Theory, predicates: &[Term]) -> Hypothesis {
+        let conjuncts: Vec<Term> = predicates.iter().flat_map(Term::conjuncts).collect();
+        let observed = conjuncts.iter().flat_map(|conjunct| {
+            let is_closed = |set: &Term| set.free_vars().iter().all(|var| conjunct.mentions(var));
+            let sets = observed_sizes(conjunct).map(move |set| if is_closed(set) { set } else { conjunct });
+            sets.unique().flat_map(|term| Scan::ties(theory, term).sets)
+        });
+        Hypothesis { observed: observed.unique().collect(), conjuncts, ties: OnceCell::new() }
+    }
+
+    /// The variables and given sets that a proof about both lists of predicates may take to be finite.
+    pub fn finite_with(&self, other: &Hypothesis, theory: &Theory) -> Vec<Term> {
+        if self.observed.is_empty() && other.observed.is_empty() {
+            return Vec::new();
+        }
+        let mut ties: Vec<&Ties> = [self, other].iter().flat_map(|part| part.ties(theory)).collect();
+        let mut suspects = FxHashSet::default();
+        while let Some(index) =
+            ties.iter().position(|t| t.infinite || t.sets.iter().any(|v| suspects.contains(v)))
+        {
+            for var in &ties.swap_remove(index).sets {
+                suspects.extend(given_sets(&var.ty).chain([var.clone()]));
+            }
+        }
+        let observed = self.observed.iter().chain(&other.observed).unique();
+        observed.filter(|var| !suspects.contains(var)).map(as_term).collect()
+    }
+
+    fn ties(&self, theory: &Theory) -> &[Ties] {
+        self.ties.get_or_init(|| self.conjuncts.iter().map(|conjunct| Scan::ties(theory, conjunct)).collect())
+    }
+}
+
+fn as_term(var: &Var) -> Term {
+    match var.ty.element() {
+        Some(given @ Type::Given(name)) if *var == Var::carrier(name) => Term::carrier(given.clone()),
+        _ => Term::var(var),
+    }
+}
+
+fn observed_sizes(predicate: &Term) -> impl Iterator<Item = &Term> {
     let is_observer =
         |term: &&Term| matches!(term.kind(), Kind::Op(Op::Holds, _) | Kind::Bind(Binder::Set, _));
     let observed = predicate.subterms().into_iter().filter(is_observer).flat_map(Term::subterms);
-    let free =
-        |set: &&Term| set.free_vars().is_empty() || set.free_vars().iter().any(|var| predicate.mentions(var));
-    observed
-        .filter_map(|term| term.as_op().filter(|(op, _)| *op == Op::Card)?.1.first())
-        .filter(free)
-        .collect()
+    observed.filter_map(|term| term.as_op().filter(|(op, _)| *op == Op::Card)?.1.first())
 }
 
 pub(super) fn holds_sets(ty: &Type) -> bool {
@@ -67,14 +92,13 @@ fn given_sets(ty: &Type) -> impl Iterator<Item = Var> {
         .filter_map(|ty| if let Type::Given(name) = ty { Some(Var::carrier(name)) } else { None })
 }
 
-/// The sets that one term ties together, and whether it could make them infinite.
 struct Scan<'a> {
     theory: &'a Theory,
-    linked: Vec<Var>,
-    infinite: bool,
+    found: Ties,
+    seen: FxHashSet<(usize, Place)>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Place {
     /// Asserted, under nothing but conjunctions, disjunctions and existential quantifiers.
     Asserted,
@@ -85,19 +109,19 @@ enum Place {
     Other,
 }
 
-impl<'a> Scan<'a> {
-    fn of(theory: &'a Theory, term: &Term) -> Scan<'a> {
-        let linked =
-            term.free_vars().iter().filter(|var| holds_sets(&var.ty) && theory.recursive(var).is_none());
-        let mut scan = Scan { theory, linked: linked.cloned().collect(), infinite: false };
+impl Scan<'_> {
+    fn ties(theory: &Theory, term: &Term) -> Ties {
+        let mut scan = Scan { theory, found: Ties::default(), seen: FxHashSet::default() };
+        let is_set = |var: &&Var| holds_sets(&var.ty) && theory.recursive(var).is_none();
+        scan.found.sets.extend(term.free_vars().iter().filter(is_set).cloned());
         scan.visit(term, Place::Asserted);
-        scan
+        scan.found
     }
 
     fn visit(&mut self, term: &Term, place: Place) {
         match term.kind() {
-            _ if self.infinite => {}
-            Kind::Var(var) => self.infinite = self.theory.recursive(var).is_some(),
+            _ if !self.seen.insert((term.id(), place)) => {}
+            Kind::Var(var) => self.found.infinite |= self.theory.recursive(var).is_some(),
             Kind::Op(op, args) => self.visit_operation(*op, args, term.ty(), place),
             Kind::Bind(Binder::Exists, _) if place == Place::Asserted => {
                 term.children().for_each(|child| self.visit(child, place));
@@ -113,9 +137,9 @@ impl<'a> Scan<'a> {
         let is_asserted = matches!(place, Place::Asserted | Place::Bound { asserted: true });
         let bound = Place::Bound { asserted: place == Place::Asserted && op != NotIn };
         match op {
-            Finite | Finset | Finset1 if !is_asserted => self.infinite = true,
-            Arrow(arrow) if arrow.is_finite() && !is_asserted => self.infinite = true,
-            Nat | Nat1 | Seqs | Seqs1 | InjectiveSeqs | Bags if !is_bound => self.infinite = true,
+            Finite | Finset | Finset1 if !is_asserted => self.found.infinite = true,
+            Arrow(arrow) if arrow.is_finite() && !is_asserted => self.found.infinite = true,
+            Nat | Nat1 | Seqs | Seqs1 | InjectiveSeqs | Bags if !is_bound => self.found.infinite = true,
             Carrier | ReflexiveClosure | Iterate | BigIntersect if !is_bound => self.expose(ty),
             _ => {}
         }
@@ -161,7 +185,7 @@ impl<'a> Scan<'a> {
             };
             let mut inside = [&scope.guard, &scope.body].into_iter().flat_map(Term::subterms);
             let is_image = binder == Binder::Set && is_derived(&scope.body);
-            self.infinite |= self.is_endless(&var.ty) && (is_image || inside.any(grows));
+            self.found.infinite |= self.is_endless(&var.ty) && (is_image || inside.any(grows));
         }
         self.visit(&scope.guard, Place::Other);
         self.visit(&scope.body, Place::Other);
@@ -169,8 +193,8 @@ impl<'a> Scan<'a> {
 
     /// Takes in that all values of a type are in play.
     fn expose(&mut self, ty: &Type) {
-        self.infinite |= self.is_endless(ty);
-        self.linked.extend(given_sets(ty));
+        self.found.infinite |= self.is_endless(ty);
+        self.found.sets.extend(given_sets(ty));
     }
 
     fn is_endless(&self, ty: &Type) -> bool {

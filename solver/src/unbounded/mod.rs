@@ -31,7 +31,7 @@ use rustc_hash::FxHashMap;
 use zoracle_grammar::core::{Op, Term, Type};
 
 use self::encoder::Encoder;
-use self::hypothesis::finite_by_hypothesis;
+use self::hypothesis::Hypothesis;
 use crate::Theory;
 use crate::smt::{Answer, Context, Id, Purpose, Solver};
 
@@ -40,6 +40,7 @@ pub struct Prover {
     theory: Theory,
     context: Context,
     background: Vec<Term>,
+    hypothesis: Option<Hypothesis>,
     incremental: Option<Attempt>,
 }
 
@@ -60,12 +61,19 @@ const LITERALS_PER_SOLVER: usize = 64;
 impl Prover {
     pub fn new(theory: &Theory, context: &Context, background: &[Term]) -> Prover {
         let background = background.iter().flat_map(Term::conjuncts).collect();
-        Prover { theory: theory.clone(), context: context.clone(), background, incremental: None }
+        Prover {
+            theory: theory.clone(),
+            context: context.clone(),
+            background,
+            hypothesis: None,
+            incremental: None,
+        }
     }
 
     /// The indices of literals that cannot all be true with the background, or why none were found.
     pub fn refute(&mut self, literals: &[Term], effort: Effort) -> Result<Vec<usize>, String> {
-        let finite = finite_by_hypothesis(&self.theory, self.background.iter().chain(literals));
+        let standing = self.hypothesis.get_or_insert_with(|| Hypothesis::of(&self.theory, &self.background));
+        let finite = standing.finite_with(&Hypothesis::of(&self.theory, literals), &self.theory);
         match effort {
             Effort::Quick => self.shared(literals).refute(literals, &finite, QUICK_BUDGET),
             Effort::Thorough => {
