@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread;
 
@@ -47,6 +48,7 @@ pub struct Log<'c> {
     /// The operations that may explain a row with no `_op`.
     implied: Vec<OpId>,
     shard: Option<Sharding>,
+    has_rows: AtomicBool,
 }
 
 impl<'c> Log<'c> {
@@ -83,6 +85,7 @@ impl<'c> Log<'c> {
             layouts: Mutex::default(),
             implied: implied(path, catalog),
             shard: options.shard,
+            has_rows: AtomicBool::new(false),
         })
     }
 
@@ -125,6 +128,11 @@ impl<'c> Log<'c> {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Whether the log has had no row so far, in any shard, but for events to pass over.
+    pub fn is_empty(&self) -> bool {
+        !self.has_rows.load(Ordering::Relaxed)
     }
 
     /// The columns so far that no operation reads, each once.
@@ -179,9 +187,9 @@ impl Rows<'_> {
     /// Gives nothing for an event to pass over, or for another shard's row.
     fn decode(&mut self, record: &Record) -> Option<Row> {
         let log = self.log;
-        if log
-            .shard
-            .is_some_and(|shard| matches!(shard, Sharding::ByRow(_)) && !shard.holds(record.number, None))
+        if let Some(shard @ Sharding::ByRow(_)) = log.shard
+            && !shard.holds(record.number, None)
+            && !log.is_empty()
         {
             return None;
         }
@@ -200,12 +208,17 @@ impl Rows<'_> {
             }
         };
         let cells = layout.map(|layout| Cells { layout, texts: &self.texts });
+        if cells.as_ref().is_ok_and(|cells| cells.is_skipped()) {
+            return None;
+        }
+        if log.is_empty() {
+            log.has_rows.store(true, Ordering::Relaxed);
+        }
         row.trace = cells.as_ref().ok().and_then(|cells| cells.trace());
         if log.shard.is_some_and(|shard| !shard.holds(row.number, row.trace.as_deref())) {
             return None;
         }
         match cells {
-            Ok(cells) if cells.is_skipped() => return None,
             Ok(cells) => log.decoder.decode(cells, &log.implied, &mut self.memo, &mut row),
             Err(cause) => row.calls = Err(cause),
         }
@@ -231,36 +244,7 @@ fn fit(texts: &[&str], layout: &Layout, ending: Ending) -> Result<(), String> {
     Err(format!("the header has {columns} columns, but the row has {cells}{advice}"))
 }
 
-/// Reads single lines of JSON, such as a program's answers.
-pub struct Messages<'c> {
-    decoder: Decoder<'c>,
-    layouts: Mutex<Layouts>,
-}
-
-impl<'c> Messages<'c> {
-    pub fn new(catalog: &'c Catalog<'c>, options: &LogOptions) -> Result<Messages<'c>> {
-        Ok(Messages { decoder: decoder(catalog, options)?, layouts: Mutex::default() })
-    }
-
-    /// The line as a row of `op`, unless it names another operation. Its number and line are 0.
-    pub fn read(&self, op: OpId, line: &str) -> Row {
-        let (mut row, mut texts) = (Row::at(0, 0), Vec::new());
-        match Objects::new(&self.layouts).split(line, &mut texts, &self.decoder) {
-            Ok(layout) => {
-                self.decoder.decode(Cells { layout, texts: &texts }, &[op], &mut Memo::default(), &mut row)
-            }
-            Err(cause) => row.calls = Err(cause),
-        }
-        row
-    }
-
-    /// The keys so far that no operation reads, each once.
-    pub fn unknown_columns(&self) -> Vec<String> {
-        self.decoder.census().passed_over(self.decoder.vocabulary.catalog)
-    }
-}
-
-fn decoder<'c>(catalog: &'c Catalog<'c>, options: &LogOptions) -> Result<Decoder<'c>> {
+pub(super) fn decoder<'c>(catalog: &'c Catalog<'c>, options: &LogOptions) -> Result<Decoder<'c>> {
     let vocabulary = Vocabulary::new(catalog, &options.mapping).map_err(at(Path::new("zoracle.toml")))?;
     Ok(Decoder { vocabulary, keep_others: options.keep_others, census: Mutex::default() })
 }

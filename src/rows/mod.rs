@@ -12,6 +12,7 @@ mod layout;
 mod log;
 mod mapping;
 mod memo;
+mod messages;
 mod names;
 mod shard;
 mod source;
@@ -20,8 +21,9 @@ mod write;
 
 pub use catalog::{Catalog, OpId};
 pub use decode::{Call, Row};
-pub use log::{Log, LogOptions, Messages, Rows};
+pub use log::{Log, LogOptions, Rows};
 pub use mapping::Mapping;
+pub use messages::Messages;
 pub use names::Headers;
 pub use shard::{Shard, Sharding};
 pub use write::{Encoder, Record, RowWriter, Style, Syntax, io_error, write_table};
