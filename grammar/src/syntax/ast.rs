@@ -205,6 +205,14 @@ impl Term {
         Term { kind, span, depth: deepest.saturating_add(1) }
     }
 
+    /// The name that this term is, if it is no more than one.
+    pub fn plain_name(&self) -> Option<Ident> {
+        match &self.kind {
+            Kind::Name(name, actuals) if actuals.is_empty() => Some(name.clone()),
+            _ => None,
+        }
+    }
+
     /// The length of the longest path from this term to a leaf.
     pub fn depth(&self) -> usize {
         self.depth.into()

@@ -70,6 +70,7 @@ impl Reading<'_> {
             Parser { sources: self.sources, operators: &notation.operators, errors, dialect_sensitive };
         let kind = match (&self.block.form, name) {
             (Form::Unboxed, _) => return Ok(header.into_iter().chain(parser.unboxed(&tokens)).collect()),
+            (Form::Theorem, _) if tokens.is_empty() => return Ok(Vec::new()),
             (Form::Theorem, _) => parser.conjecture(&tokens),
             (_, None) => ParagraphKind::Axiomatic { formals, text: parser.schema_text(&tokens) },
             (_, Some(name)) => {

@@ -2,8 +2,8 @@
 
 use super::ast::Role;
 use super::markup::{Macro, Markup};
-use super::operators::{Binding, Operator};
-use super::tokens::{Notation, parts};
+use super::operators::{Binding, Operator, Position};
+use super::tokens::{Class, Notation, parts};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
@@ -54,12 +54,26 @@ fn spelling(notation: &mut Notation, directive: &str, arguments: &str, span: Spa
     let fault = |wanted| Diagnostic::new(span, format!("`%%{directive}` needs a command and {wanted}"));
     let (name, meaning) = arguments.split_once(char::is_whitespace).ok_or_else(|| fault("what it spells"))?;
     let (name, meaning) = (name.trim_start_matches('\\'), meaning.trim());
-    if is_char {
-        let digits = meaning.strip_prefix("U+").or(meaning.strip_prefix("U-"));
-        let c = digits.and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?));
-        notation.macros.direct(name, &c.ok_or_else(|| fault("a code such as U+2295"))?.to_string());
+    let meaning = match is_char {
+        true => character(meaning).ok_or_else(|| fault("a code such as U+2295"))?.to_string(),
+        false => meaning.to_owned(),
+    };
+    // A spelling that would not read as the one word or name that it is meant to be only draws it.
+    let only_draws = match &notation.lex(&meaning, span.start, Markup::Latex)?[..] {
+        [] => false,
+        [token] if directive == "Zchar" => notation.operators.position(&token.text) == Some(Position::Infix),
+        [token] => token.class == Class::Number,
+        _ => true,
+    };
+    if only_draws {
+        notation.macros.set(name, Macro::Name);
     } else {
-        notation.macros.direct(name, meaning);
+        notation.macros.direct(name, &meaning);
     }
     Ok(())
+}
+
+fn character(code: &str) -> Option<char> {
+    let digits = code.strip_prefix("U+").or(code.strip_prefix("U-"))?;
+    char::from_u32(u32::from_str_radix(digits, 16).ok()?)
 }

@@ -22,7 +22,7 @@ const MAX_INCLUSION: usize = 64;
 /// The sections that the toolkit stands in for.
 const TOOLKITS: &str = "prelude standard_toolkit set_toolkit relation_toolkit function_toolkit number_toolkit \
                         sequence_toolkit bag_toolkit fuzz_toolkit zeves_toolkit zeves_prelude zstate_toolkit toolkit \
-                        oz_toolkit circus_toolkit";
+                        whitespace oz_toolkit circus_toolkit";
 const SECTION_EXTENSIONS: &[&str] = &["tex", "zed", "utf8", "utf16", "zed8", "zed16", "z", "md"];
 
 pub struct Reader<'a> {

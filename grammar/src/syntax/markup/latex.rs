@@ -10,6 +10,7 @@ use super::{
 };
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
+use crate::syntax::ast::is_stroke;
 
 /// The deepest that macros and their arguments may nest.
 const MAX_NESTING: usize = 50;
@@ -141,6 +142,7 @@ impl Translator<'_> {
                 self.argument(cursor, origin)?;
             }
             "-" => {}
+            "$" => self.push('$', span),
             "!" => self.push(BOUNDARY, span),
             "" | " " | "\n" | "\r" | "\t" => self.push(' ', span),
             "mathbb" | "Bbb" | "mathds" | "hat" | "widehat" | "not" | "mathcal" | "stackrel" | "overset" => {
@@ -222,12 +224,18 @@ impl Translator<'_> {
         let is_last = !ahead.rest().starts_with("\\_") && !ahead.rest().starts_with('_');
         let is_digits = !script.is_empty() && script.bytes().all(|byte| byte.is_ascii_digit());
         if is_digits && (braced || script.len() == 1 && is_last) {
+            // TeX drops the space in `\finset _1`.
+            if cursor.text[..start].ends_with(' ') {
+                while self.glyphs.pop_if(|glyph| glyph.c == ' ').is_some() {}
+            }
             *cursor = ahead;
             let strokes =
                 script.bytes().filter_map(|digit| char::from_u32('₀' as u32 + u32::from(digit - b'0')));
             self.push_all(&String::from_iter(strokes), origin.span(start..cursor.at));
             return Ok(());
         }
+        // `x'_{old}` looks the same as `x_{old}'`.
+        let stroke = self.glyphs.pop_if(|glyph| braced && is_stroke(glyph.c));
         let from = self.glyphs.len();
         self.push('_', origin.span(start..cursor.at));
         if braced {
@@ -236,6 +244,7 @@ impl Translator<'_> {
             self.glyphs.pop_if(|glyph| glyph.c == BOUNDARY);
             self.glyphs
                 .extend(inside.into_iter().filter(|glyph| !matches!(glyph.c, BOUNDARY | COMMAND | ' ')));
+            self.glyphs.extend(stroke.map(|stroke| Glyph { span: origin.span(start..cursor.at), ..stroke }));
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use super::builder::Builder;
 use super::chain::*;
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
-use crate::syntax::ast::{Binder, Connective, Ident, Kind, MAX_DEPTH, Role, SchemaText, Term};
+use crate::syntax::ast::{Binder, Connective, Declaration, Ident, Kind, MAX_DEPTH, Role, SchemaText, Term};
 use crate::syntax::operators::Binding;
 use crate::syntax::tokens::Infix;
 
@@ -147,7 +147,20 @@ impl Chain<'_, '_> {
             schema = self.extend(schema, POSTFIX);
         }
         let span = start.to(schema.span);
-        self.builder.term(Kind::Theta(Box::new(schema)), span)
+        let binding = self.builder.term(Kind::Theta(Box::new(schema)), span);
+        match self.next_if(|piece| matches!(piece, Piece::Suffix(Suffix::Replace(_), _))) {
+            Some(Piece::Suffix(Suffix::Replace(values), end)) => {
+                self.replace(Binder::Let, values, binding, Span { end, ..span })
+            }
+            _ => binding,
+        }
+    }
+
+    /// `S[x := e]` is `(∃ x == e • S)`, and `θ S[x := e]` is `(let x == e • θ S)`.
+    fn replace(&mut self, binder: Binder, declarations: Vec<Declaration>, body: Term, span: Span) -> Term {
+        let text = SchemaText { declarations, predicate: None };
+        let bound = self.builder.term(Kind::Bind(binder, text, Some(Box::new(body))), span);
+        self.builder.term(Kind::Bracketed(Box::new(bound)), span)
     }
 
     /// Combines `left` with the next piece, which binds at `level`.
@@ -252,11 +265,7 @@ impl Chain<'_, '_> {
             Suffix::Project(index) => Kind::Project(Box::new(term), index),
             Suffix::Decorate(strokes) => Kind::Decorate(Box::new(term), strokes),
             Suffix::Rename(pairs) => Kind::Rename(Box::new(term), pairs),
-            Suffix::Replace(declarations) => {
-                let text = SchemaText { declarations, predicate: None };
-                let hidden = Kind::Bind(Binder::Exists, text, Some(Box::new(term)));
-                Kind::Bracketed(Box::new(self.builder.term(hidden, span)))
-            }
+            Suffix::Replace(values) => return self.replace(Binder::Exists, values, term, span),
             Suffix::Hide(names) => Kind::Hide(Box::new(term), names),
             Suffix::Instantiate(actuals) => return self.instantiate(term, actuals, span),
         };

@@ -100,7 +100,7 @@ impl Builder<'_> {
     }
 
     pub fn equation(&mut self, left: Term, value: Term) -> Declaration {
-        match plain_name(&left) {
+        match left.plain_name() {
             Some(name) => Declaration::Equal { name, value },
             None => {
                 Declaration::Include(self.fail(Diagnostic::new(left.span, "expected a name before `==`")))
@@ -112,7 +112,7 @@ impl Builder<'_> {
     pub fn definition(&mut self, left: Term, form: DefinitionForm, body: Term) -> ParagraphKind {
         if let Kind::Name(name, formals) | Kind::Operator { name, operands: formals, role: Role::Generic } =
             &left.kind
-            && let Some(formals) = formals.iter().map(plain_name).collect()
+            && let Some(formals) = formals.iter().map(Term::plain_name).collect()
         {
             return ParagraphKind::Definition { name: name.clone(), formals, body, form };
         }
@@ -165,13 +165,6 @@ impl Builder<'_> {
             false => operator.name.clone(),
         };
         Usage { name: Ident { text, span }, role: operator.role, binding: operator.binding, inner }
-    }
-}
-
-fn plain_name(term: &Term) -> Option<Ident> {
-    match &term.kind {
-        Kind::Name(name, actuals) if actuals.is_empty() => Some(name.clone()),
-        _ => None,
     }
 }
 

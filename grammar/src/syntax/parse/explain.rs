@@ -90,6 +90,7 @@ fn wanted(expected: &[String]) -> String {
 
 fn hint(found: &Token, after_term: bool) -> Option<&'static str> {
     Some(match found.class {
+        Class::Spot => "this sign comes before the body of a quantifier; multiplication is `*`",
         Class::Slash => "integer division is `\\div`",
         Class::Declared if after_term => "separate declarations with `;` or `\\\\`",
         Class::Declared | Class::Colon => {

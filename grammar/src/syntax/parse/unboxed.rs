@@ -36,10 +36,12 @@ impl Parser<'_> {
     pub fn conjecture(&mut self, tokens: &[Token]) -> ParagraphKind {
         let at = tokens.iter().position(|token| token.class == Class::Turnstile);
         let (mut left, right) = at.map_or((&[][..], tokens), |at| (&tokens[..at], &tokens[at + 1..]));
-        if let [word, _name, rest @ ..] = left
-            && word.is_name("theorem")
-        {
-            left = rest;
+        // CZT lets a name come before `⊢?`.
+        let may_be_named = at.is_some_and(|at| tokens[at].text == "⊢?");
+        match left {
+            [word, _, rest @ ..] if word.is_name("theorem") => left = rest,
+            [name] if may_be_named && name.class == Class::Name => left = &[],
+            _ => {}
         }
         let end = left.iter().position(|token| token.text == "]");
         let generic = end.and_then(|end| Some((given(&left[..=end])?, &left[end + 1..])));

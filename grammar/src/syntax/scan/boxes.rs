@@ -10,6 +10,9 @@ const BOTTOMS: [char; 4] = ['└', '╘', '╚', '┗'];
 const TOPS: [char; 5] = ['┌', '╷', '╒', '╔', '┏'];
 const SIDES: [char; 2] = ['│', '├'];
 
+/// How much of a line decides whether it starts a paragraph, in bytes.
+const LOOKAHEAD: usize = 500;
+
 /// In Markdown, a definition needs a code fence round it. In CZT's files and in LaTeX it needs `─ … └`.
 pub fn scan(text: &str, markdown: bool, latex: bool) -> Vec<Item<'static>> {
     let is_czt = text.lines().any(|line| opens_unboxed(line.trim_start()));
@@ -21,7 +24,7 @@ pub fn scan(text: &str, markdown: bool, latex: bool) -> Vec<Item<'static>> {
     loop {
         cursor.skip_spaces();
         let start = cursor.at;
-        let line = { cursor }.take_line();
+        let line = cursor.limited(LOOKAHEAD).take_line();
         let kind = if line.is_empty() {
             return items;
         } else if let Some(language) =

@@ -14,6 +14,7 @@ fn reads_every_kind_of_paragraph() {
             (r"[A, B] \also P[X] == X \also S \defs [a: A]", "[A,B] ¶ P[X] == X ¶ S == [a: A]"),
             (r"T & ::= & a \\ & | & b \ldata T \rdata", "T ::= a | b⟪T⟫"),
             (r"T ::= a \langle\!\langle U \rangle\!\rangle \& U ::= b << T >>", "T ::= a⟪U⟫ & U ::= b⟪T⟫"),
+            (r"Obligation \vdash? p", "⊢ p"),
             (r"BOOL ::= true | false", "BOOL ::= true | false"),
             (r"[X] \vdash? p \\ q \\ A == B", "[X]⊢ (Lines p q) ¶ A == B"),
             (r"S; x: A \vdash p", "S ¶ ⊢ (Forall [x: A] p)"),
@@ -58,6 +59,7 @@ fn a_spec_declares_its_own_operators() {
             ("%%inop ++ \\op 4\n\\begin{zed} a + b ++ c \\op' d \\end{zed}", "(_+_ a (_op'_ (_++_ b c) d))"),
             ("%%prerel odd\n%%postop \\sq\n\\begin{zed} odd x \\sq + 1 \\end{zed}", "(odd_ (_+_ (_sq x) 1))"),
             ("%%ingen \\arr\n\\begin{zed} X \\arr Y == arr \\end{zed}", "_ arr _[X,Y] == arr"),
+            ("%%Zword \\all {\\oplus}/\n\\begin{zed} \\all a\\$b \\end{zed}", "(Apply all a$b)"),
             ("%%Zinchar \\join U+222A\n\\begin{zed} a \\join b \\end{zed}", "(_∪_ a b)"),
             (r"\syndef{\near}{inrel}{} \begin{zed} a \near b \end{zed}", "(_near_ a b)"),
             (

@@ -13,6 +13,7 @@ fn names_are_free_of_markup() {
             (r"(x_1, x_{12}', x\_1, x_{max}, x_12, x^\prime)", "(Tuple x₁ x₁₂' x_1 x_max x_12 x')"),
             (r"(\Delta S, \Xi~S, \Delta\mathit{S}, \Phi Op, \rho~x)", "(Tuple ΔS ΞS ΔS ΦOp (Apply ρ x))"),
             (r"\mathit{in\_use}? = \mbox{\sf on}", "(= in_use? on)"),
+            (r"(x'_{old}, \finset _1{} X)", "(Tuple x_old' (𝔽₁_ X))"),
             (r"Op\_ SP\_ 12", "Op_SP_12"),
             (r"(\nat_1, \mathbb{N}_{1}, \power_1 X, \finset\!_1 X)", "(Tuple ℕ₁ ℕ₁ (ℙ₁_ X) (𝔽₁_ X))"),
             (r"p!= q \land p != q", "(And (= p! q) (_≠_ p q))"),
@@ -73,6 +74,7 @@ fn binders_reach_as_far_as_their_kind_allows() {
             (r"x = \IF p \THEN 1 \ELSE 2 \land q", "(And (= x (If p 1 2)) q)"),
             (r"\IF p \THEN x = 1 \ELSE x = 2 \land q", "(If p (= x 1) (And (= x 2) q))"),
             (r"\LET a == 1 @ a = b \land p", "(Let [a == 1] (And (= a b) p))"),
+            (r"\forall x \in s @ p", "(Forall [x: s] p)"),
             (r"(\mu x: A | p)", "(Mu [x: A | p])"),
         ],
     );
@@ -90,6 +92,7 @@ fn brackets_are_told_apart() {
             (r"\{a, b: A\} = \{S | p @ e\}", "(= (Comprehension [a,b: A]) (Comprehension [S | p] e))"),
             (r"f[A, B] = f[a: A]", "(= (f A B) (Apply f [a: A]))"),
             (r"\theta S[X]~'.x = t.1.2", "(= (.x (Theta (' (S X)))) (.2 (.1 t)))"),
+            (r"\theta S[a := 1]", "(Let [a == 1] (Theta S))"),
             (r"S[a/b, c/d] \land S[a := 1]", "(And (a/b,c/d S) (Exists [a == 1] S))"),
             (
                 r"\lblot a == 1, b == 2 \rblot \in \lblot a: A; b: B \rblot",

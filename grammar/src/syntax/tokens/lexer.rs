@@ -13,13 +13,9 @@ const LIGATURES: &[(&str, &str)] = &[
     ("::=", "::="), (":=", ":="), ("==>", "⇒"), ("==", "=="), ("=>", "⇒"), ("<=>", "⇔"), ("<->", "↔"), ("<=", "≤"),
     ("<<", "⟪"), (">=", "≥"), (">>", "≫"), ("/=", "≠"), ("!=", "≠"), ("/\\", "∧"), ("\\/", "∨"), ("&&", "∧"),
     ("||", "∨"), ("|->", "↦"), ("+->", "⇸"), ("-->", "→"), ("->", "→"), ("...", ".."), ("..", ".."),
-    (",,", ",,"), ("⁀/", "⁀/"), ("⊢?", "⊢"), ("=\u{302}", "≙"), ("⁻¹", "∼"), ("↗+↙", "⁺"), ("↗*↙", STAR),
+    (",,", ",,"), ("⁀/", "⁀/"), ("=\u{302}", "≙"), ("⁻¹", "∼"), ("↗+↙", "⁺"), ("↗*↙", STAR),
     ("↗⋆↙", STAR), ("↗∼↙", "∼"), ("↗-1↙", "∼"),
 ];
-
-/// Characters that people use for one of Z's, which follows each.
-const LOOKALIKES: &str = "′' ’' −- –- ⦁• ∙• ·• @• ∣| ❙| 〈⟨ 〉⟩ 〈⟨ 〉⟩ 《⟪ 》⟫ «⟪ »⟫ ⦃⦉ ⦄⦊ ≜≙ ≝≙ ⩽≤ ⩾≥ ∆Δ µμ 𝜆λ 𝜇μ 𝜃θ \
-                          ⟹⇒ ⟺⇔ ⟶→ ⟷↔ ⟼↦ ⨠≫ ⊲◁ ⊳▷ ⌢⁀ ^⁀ \\∖ ∗* ⌀∅ ⨯×";
 
 pub fn lex(glyphs: &[Glyph], symbols: &[EcoString]) -> Vec<Token> {
     let mut lexer = Lexer { glyphs, symbols, at: 0 };
@@ -110,7 +106,7 @@ impl Lexer<'_> {
     }
 
     fn word(&mut self) -> (Class, EcoString) {
-        let continues = |c: char| c.is_alphabetic() || c.is_ascii_digit() || c == '_';
+        let continues = |c: char| c.is_alphabetic() || c.is_ascii_digit() || c == '_' || c == '$';
         let mut text = EcoString::new();
         self.take_while(&mut text, continues);
         if (text == "Δ" || text == "Ξ")
@@ -176,7 +172,9 @@ impl Lexer<'_> {
                 (Class::Binder(Binder::ExistsOne), "∃₁".into())
             }
             Class::Turnstile => {
-                self.at += usize::from(self.skip_to(|c| c == BOUNDARY || c == ' ', |c| c == '?'));
+                if self.skip_to(|c| c == BOUNDARY || c == ' ', |c| c == '?') {
+                    self.take_while(&mut text, |c| c == '?');
+                }
                 (Class::Turnstile, text)
             }
             class => (class, text),
@@ -238,13 +236,41 @@ pub fn class_of(symbol: &str) -> Class {
     }
 }
 
+/// The character of Z for which people use `c`.
 fn usual(c: char) -> char {
-    if c.is_ascii() && !matches!(c, '@' | '^' | '\\') || (COMMAND..=UNDERLINE).contains(&c) {
-        return c;
+    match c {
+        '′' | '’' => '\'',
+        '−' | '–' => '-',
+        '⦁' | '∙' | '·' | '@' => '•',
+        '∣' | '❙' => '|',
+        '〈' => '⟨',
+        '〉' => '⟩',
+        '《' | '«' => '⟪',
+        '》' | '»' => '⟫',
+        '⦃' => '⦉',
+        '⦄' => '⦊',
+        '≜' | '≝' => '≙',
+        '⩽' => '≤',
+        '⩾' => '≥',
+        '∆' => 'Δ',
+        'µ' | '𝜇' => 'μ',
+        '𝜆' => 'λ',
+        '𝜃' => 'θ',
+        '⟹' => '⇒',
+        '⟺' => '⇔',
+        '⟶' => '→',
+        '⟷' => '↔',
+        '⟼' => '↦',
+        '⨠' => '≫',
+        '⊲' => '◁',
+        '⊳' => '▷',
+        '⌢' | '^' => '⁀',
+        '\\' => '∖',
+        '∗' => '*',
+        '⌀' => '∅',
+        '⨯' => '×',
+        _ => c,
     }
-    let is_first = |&(at, _): &(usize, &str)| at == 0 || LOOKALIKES[..at].ends_with(' ');
-    let found = LOOKALIKES.match_indices(c).find(is_first);
-    found.and_then(|(at, _)| LOOKALIKES[at..].chars().nth(1)).unwrap_or(c)
 }
 
 fn is_blank(c: char) -> bool {
