@@ -1,1 +1,223 @@
 //! The finite encoding, which finds witnesses.
+//!
+//! Every unknown is given a fixed structure whose leaves are SMT integers and Booleans, and every
+//! operator is worked out on those structures. What it finds is a candidate for the evaluator to
+//! confirm. That it finds nothing is a proof only where no value was left out.
+
+mod atoms;
+mod ballast;
+mod binders;
+mod bounds;
+mod cells;
+mod collections;
+mod compare;
+mod decode;
+mod encoder;
+mod engine;
+mod expressions;
+mod formulas;
+mod instances;
+mod layout;
+mod listing;
+mod literals;
+mod membership;
+mod predicates;
+mod relations;
+mod sequences;
+mod survey;
+mod sym;
+mod unknowns;
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+use zoracle_grammar::core::{Label, Name, Op, Term, Type, Var};
+
+pub use self::bounds::Scale;
+use self::bounds::{Bounds, Stock};
+use self::decode::Decoder;
+use self::encoder::{Encoded, Encoder, Snag};
+use self::engine::Engine;
+use self::layout::Layout;
+pub(crate) use self::layout::types_within;
+use self::literals::{Literal, Polarity};
+use self::survey::Surveys;
+use self::sym::Env;
+use crate::smt::{Answer, Context, Id, Purpose, Solver};
+use crate::{Assignment, Theory};
+
+/// How many steps the encoding of a problem's facts may take, and that of one wish.
+const STEPS_FOR_FACTS: usize = 3_000_000;
+const STEPS_FOR_A_WISH: usize = 50_000;
+/// An encoding is begun afresh once it holds this many SMT terms.
+const LARGEST_ARENA: usize = 500_000;
+/// A new encoding keeps the stock of the old one if that is no larger than this.
+const SMALL_STOCK: usize = 16;
+
+/// Finds values for one problem after another, and keeps what it has encoded.
+pub struct Finder {
+    theory: Theory,
+    context: Context,
+    surveys: Surveys,
+    engines: FxHashMap<Scale, Engine>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Problem {
+    /// The variables of the facts and the wishes, and the constants on which those depend.
+    pub vars: Vec<Var>,
+    pub facts: Vec<Term>,
+    /// Present if people will read the values, which are then made small.
+    pub wishes: Option<Vec<Term>>,
+    /// The given sets whose elements are all to be listed.
+    pub whole: Vec<Name>,
+}
+
+#[derive(Debug)]
+pub enum Found {
+    Values(Assignment),
+    /// These facts, by index, cannot all be true at any scale.
+    Impossible(Vec<usize>),
+    /// There are no values at this scale.
+    Nothing,
+    /// The problem must take this given set whole.
+    Needs(Name),
+    /// Neither values nor their absence, for this reason. With `exact`, every scale poses the same problem.
+    Unknown {
+        reason: String,
+        exact: bool,
+    },
+}
+
+impl Finder {
+    pub fn new(theory: &Theory, context: &Context) -> Finder {
+        let (surveys, engines) = Default::default();
+        Finder { theory: theory.clone(), context: context.clone(), surveys, engines }
+    }
+
+    /// The numbers, in ascending order, that may be sizes which the problem asks of collections.
+    pub fn capacities(&mut self, problem: &Problem) -> Vec<usize> {
+        self.surveys.capacities(&problem.facts)
+    }
+
+    pub fn find(&mut self, problem: &Problem, scale: &Scale) -> Found {
+        let bounds = self.bounds(problem, scale);
+        let engine = self.engine(&bounds);
+        let unknown = |reason: &str| Found::Unknown { reason: reason.into(), exact: false };
+        let (mut formulas, exact): (Vec<Id>, Vec<bool>) = match encode(&engine.encoder, problem) {
+            Ok(encoded) => encoded.into_iter().unzip(),
+            Err(Snag::Carrier(given)) => return Found::Needs(given),
+            Err(Snag::Unlisted) => return unknown("a set that must be listed is infinite or too large"),
+            Err(Snag::TooLarge) => return unknown("the formula grew too large"),
+        };
+        let wishes = problem.wishes.iter().flatten().filter_map(|wish| {
+            engine.encoder.steps_left.set(STEPS_FOR_A_WISH);
+            encode_fact(&engine.encoder, wish).ok().map(|(formula, _)| formula)
+        });
+        let wishes: Vec<Id> = wishes.collect();
+        match engine.satisfy(&mut formulas, &wishes) {
+            Answer::Sat => {}
+            Answer::Unknown(reason) => return Found::Unknown { reason, exact: !exact.contains(&false) },
+            Answer::Unsat(core) if core.iter().any(|&at| !exact[at]) => return Found::Nothing,
+            Answer::Unsat(core) => return Found::Impossible(with_declarations(problem, &bounds, &core)),
+        }
+        let mut numbers = IndexSet::new();
+        for var in &problem.vars {
+            engine.numbers(&engine.encoder.variables.borrow()[var].value, &var.ty, &mut numbers);
+        }
+        engine.shrink(
+            &formulas,
+            &Vec::from_iter(numbers),
+            if problem.wishes.is_some() { 20 } else { 10_000 },
+        );
+        engine.encoder.steps_left.set(STEPS_FOR_FACTS);
+        let decoder = Decoder::new(&engine.encoder, &mut engine.solver, &bounds.stock);
+        decoder
+            .assignment(&problem.vars, &problem.whole)
+            .map_or_else(|| unknown("the solver's model was incomplete"), Found::Values)
+    }
+
+    fn bounds(&mut self, problem: &Problem, scale: &Scale) -> Bounds {
+        let mut stock = Stock::default();
+        for term in problem.facts.iter().chain(problem.wishes.iter().flatten()) {
+            stock.extend(&self.surveys.of(term).stock);
+        }
+        let mut declarations: FxHashMap<&Var, Vec<Term>> = FxHashMap::default();
+        for (var, fact) in problem.facts.iter().filter_map(|fact| Some((declared_by(fact)?, fact))) {
+            declarations.entry(var).or_default().push(fact.clone());
+        }
+        let layout =
+            |var: &Var| Layout::declared(&Term::var(var), declarations.get(var).map_or(&[], Vec::as_slice));
+        let layouts = problem.vars.iter().map(|var| (var.clone(), layout(var))).collect();
+        Bounds { scale: scale.clone(), layouts, whole: problem.whole.clone(), stock }
+    }
+
+    /// An engine whose bounds cover these: the last one of that scale, if it does.
+    fn engine(&mut self, needed: &Bounds) -> &mut Engine {
+        let engine = match self.engines.remove(&needed.scale) {
+            Some(mut old)
+                if old.encoder.bounds.covers(needed) && old.encoder.smt.arena().size() < LARGEST_ARENA =>
+            {
+                old.encoder.bounds.layouts.extend(needed.layouts.clone());
+                old
+            }
+            old => {
+                let mut bounds = needed.clone();
+                if let Some(old) = old.filter(|old| old.encoder.bounds.stock.size() <= SMALL_STOCK) {
+                    bounds.stock.extend(&old.encoder.bounds.stock);
+                }
+                Engine::new(
+                    Encoder::new(&self.theory, bounds),
+                    Solver::new(&self.context, Purpose::Witnesses),
+                )
+            }
+        };
+        self.engines.entry(needed.scale.clone()).or_insert(engine)
+    }
+}
+
+/// A formula for each fact and then for each variable, and whether it is exact.
+fn encode(encoder: &Encoder, problem: &Problem) -> Encoded<Vec<(Id, bool)>> {
+    encoder.steps_left.set(STEPS_FOR_FACTS);
+    let variables = problem
+        .vars
+        .iter()
+        .map(|var| encoder.apart(|| encoder.variable(var)).0.map(|made| (made.valid, made.exact)));
+    let variables = variables.collect::<Encoded<Vec<_>>>()?;
+    let facts = problem.facts.iter().map(|fact| encode_fact(encoder, fact));
+    let inhabited =
+        problem.whole.iter().map(|given| Ok((encoder.smt.or(encoder.universe(given).exists.clone()), false)));
+    facts.chain(variables.into_iter().map(Ok)).chain(inhabited).collect()
+}
+
+fn encode_fact(encoder: &Encoder, fact: &Term) -> Encoded<(Id, bool)> {
+    let (formula, caveat) =
+        encoder.apart(|| encoder.claim(&Literal::is_true(fact), Polarity::Positive, &Env::default()));
+    Ok((encoder.smt.and([formula?, caveat.limit]), caveat.exact))
+}
+
+/// The variable whose layout a fact may shape. An integer takes its bounds from its declaration
+/// alone, so that they stay the same from one problem to the next.
+fn declared_by(fact: &Term) -> Option<&Var> {
+    let mut subject = match fact.as_op()? {
+        (Op::In | Op::SubsetEq | Op::Subset, [subject, _]) => subject,
+        (Op::LessEq, [size, _]) if let Some((Op::Card, [subject])) = size.as_op() => subject,
+        _ => return None,
+    };
+    let is_usable = *subject.ty() != Type::Int || fact.label() == Some(&Label::Declaration);
+    while let Some((Op::Part(_), [whole])) = subject.as_op() {
+        subject = whole;
+    }
+    subject.as_var().filter(|_| is_usable)
+}
+
+/// The facts of a core, and the declarations that shaped its variables.
+fn with_declarations(problem: &Problem, bounds: &Bounds, core: &[usize]) -> Vec<usize> {
+    let is_involved = |var: &Var| {
+        let involves =
+            |&at: &usize| problem.facts.get(at).is_none_or(|fact| fact.mentions(var) || var.is_global());
+        bounds.layouts.get(var) != Some(&Layout::of_type(&var.ty)) && core.iter().any(involves)
+    };
+    (0..problem.facts.len())
+        .filter(|at| core.contains(at) || declared_by(&problem.facts[*at]).is_some_and(is_involved))
+        .collect()
+}

@@ -1,10 +1,28 @@
 //! Many questions over one background, answered by whichever engine can.
+//!
+//! A question is [reduced](reduce) by its equations and cut into independent [groups]. Each group
+//! goes through the [portfolio], and the whole witness is then [confirmed](confirm).
+
+mod confirm;
+mod dependencies;
+mod explain;
+mod groups;
+mod portfolio;
+mod reduce;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 
-use zoracle_grammar::core::{Term, Var};
+use indexmap::IndexSet;
+use itertools::Itertools;
+use zoracle_grammar::core::{Name, Op, Term, Type, Var};
 
-use crate::{Assignment, Theory};
+use self::confirm::Judge;
+use self::dependencies::Dependencies;
+use self::portfolio::{Goal, Portfolio, Verdict};
+use self::reduce::{Reduced, Reducer};
+use crate::{Assignment, Theory, Value};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -28,27 +46,174 @@ pub enum Outcome {
 /// Terms are [expanded](Theory::expand) and otherwise as they come: the session simplifies,
 /// substitutes and slices, adds the relevant axioms, and chooses scopes. Creating one costs nothing
 /// until a question needs Z3.
-pub struct Session {}
+pub struct Session {
+    vars: Vec<Var>,
+    background: Vec<Term>,
+    dependencies: Dependencies,
+    reducer: Reducer,
+    portfolio: Portfolio,
+    judge: Judge,
+    /// The given sets that have been seen to matter as a whole.
+    whole: Vec<Name>,
+    /// Not so where the session helps to confirm a witness, which may be to confirm an axiom.
+    assumes_axioms: bool,
+}
+
+/// The conjuncts that must be true, and the variables that need values.
+struct Question {
+    vars: IndexSet<Var>,
+    conjuncts: Vec<Term>,
+    wishes: Option<Vec<Term>>,
+}
 
 impl Session {
-    pub fn new(_theory: &Theory, _vars: &[Var], _background: &[Term], _settings: &Settings) -> Session {
-        todo!()
+    pub fn new(theory: &Theory, vars: &[Var], background: &[Term], settings: &Settings) -> Session {
+        Session::nested(theory, vars, background, settings, 0)
     }
 
     /// Can all the literals, which are any predicates, be true together? Any witness will do.
-    pub fn decide(&mut self, _literals: &[Term]) -> Outcome {
-        todo!()
+    pub fn decide(&mut self, literals: &[Term]) -> Outcome {
+        self.answer(literals, None)
     }
 
     /// Like [`decide`](Self::decide), for a witness that people will read. It meets as many of the
     /// wishes as it can, earlier ones first, and then has small values and tidily named elements.
-    pub fn witness(&mut self, _literals: &[Term], _wishes: &[Term]) -> Outcome {
-        todo!()
+    pub fn witness(&mut self, literals: &[Term], wishes: &[Term]) -> Outcome {
+        self.answer(literals, Some(wishes))
     }
 
-    /// For impossible literals: a minimal list of conjuncts, of theirs, the background's and the
-    /// axioms', that cannot all be true.
-    pub fn explain(&mut self, _literals: &[Term]) -> Vec<Term> {
-        todo!()
+    /// A session that works for `depth` others, each of which is confirming a witness.
+    fn nested(
+        theory: &Theory,
+        vars: &[Var],
+        background: &[Term],
+        settings: &Settings,
+        depth: usize,
+    ) -> Session {
+        Session {
+            vars: vars.to_vec(),
+            background: background.iter().flat_map(Term::conjuncts).collect(),
+            dependencies: Dependencies::new(theory),
+            reducer: Reducer::new(theory),
+            portfolio: Portfolio::new(theory, settings),
+            judge: Judge::new(theory, settings, depth),
+            whole: Vec::new(),
+            assumes_axioms: depth == 0,
+        }
     }
+
+    fn answer(&mut self, literals: &[Term], wishes: Option<&[Term]>) -> Outcome {
+        let (question, owners) = self.question(literals, wishes);
+        match self.solve(&question, Goal::Witness) {
+            Verdict::Witness(values) => Outcome::Witness(values),
+            Verdict::Impossible(core) => {
+                Outcome::Impossible(core.iter().filter_map(|&at| owners[at]).sorted().dedup().collect())
+            }
+            Verdict::Unknown(reason) => Outcome::Unknown(reason),
+        }
+    }
+
+    /// The question that some literals pose, and for each of its conjuncts the literal that it is from.
+    fn question(&mut self, literals: &[Term], wishes: Option<&[Term]>) -> (Question, Vec<Option<usize>>) {
+        let own = literals
+            .iter()
+            .enumerate()
+            .flat_map(|(at, literal)| literal.conjuncts().into_iter().map(move |c| (c, Some(at))));
+        let own: Vec<(Term, Option<usize>)> =
+            self.background.iter().map(|c| (c.clone(), None)).chain(own).collect();
+        let (mut constants, mut axioms) = (IndexSet::new(), IndexSet::new());
+        let subjects =
+            self.vars.iter().map(Term::var).chain(own.iter().map(|(conjunct, _)| conjunct.clone()));
+        for term in subjects.chain(wishes.into_iter().flatten().cloned()) {
+            let needs = self.dependencies.of(&term);
+            constants.extend(needs.constants.iter().cloned());
+            axioms.extend(needs.axioms.iter().filter(|_| self.assumes_axioms).cloned());
+        }
+        let (conjuncts, owners): (Vec<Term>, _) =
+            axioms.into_iter().map(|axiom| (axiom, None)).chain(own).unzip();
+        let mentioned = conjuncts.iter().chain(wishes.into_iter().flatten()).flat_map(Term::free_vars);
+        let vars = constants
+            .iter()
+            .chain(&self.vars)
+            .chain(mentioned)
+            .filter(|var| self.dependencies.is_unknown(var));
+        let vars: IndexSet<Var> = vars.cloned().collect();
+        let wishes = wishes
+            .map(|wishes| [own_elements(&vars, true), wishes.to_vec(), own_elements(&vars, false)].concat());
+        (Question { vars, conjuncts, wishes }, owners)
+    }
+
+    /// A core lists conjuncts of the question.
+    fn solve(&mut self, question: &Question, goal: Goal) -> Verdict {
+        if let Some(core) = self.portfolio.known_core(&question.conjuncts) {
+            return Verdict::Impossible(core);
+        }
+        // Variables are solved for after all if the evaluator cannot list what an equation makes them.
+        let (mut kept, mut unlisted) = (self.dependencies.implicit().to_vec(), None);
+        loop {
+            let reduced = self.reducer.reduce(question, &kept, &mut self.judge);
+            let verdict = match &reduced {
+                Ok(reduced) => self.solve_groups(question, reduced, goal),
+                Err(core) => Verdict::Impossible(core.clone()),
+            };
+            match (verdict, reduced) {
+                (Verdict::Witness(values), _) if goal == Goal::Refutation => return Verdict::Witness(values),
+                (Verdict::Witness(mut values), Ok(reduced)) => {
+                    let unfinished = self.complete(&reduced, &mut values);
+                    if unfinished.is_empty() {
+                        return self.confirm(question, values);
+                    }
+                    kept.extend(unfinished);
+                    unlisted.get_or_insert(values);
+                }
+                _ if let Some(values) = unlisted => return self.confirm(question, values),
+                (verdict, _) => {
+                    if let Verdict::Impossible(core) = &verdict {
+                        self.portfolio.learn(core.iter().map(|&at| question.conjuncts[at].clone()).collect());
+                    }
+                    return verdict;
+                }
+            }
+        }
+    }
+
+    /// Computes the variables that equations define. Gives those that came out unknown or unlisted.
+    fn complete(&mut self, reduced: &Reduced, values: &mut Assignment) -> Vec<Var> {
+        let mut unfinished = Vec::new();
+        for (var, definition) in reduced.definitions.iter().rev() {
+            let value = self.judge.value(definition, values);
+            let is_ready = definition.free_vars().iter().all(|var| !unfinished.contains(var));
+            if is_ready && matches!(value, Err(_) | Ok(Value::Symbolic(_))) {
+                unfinished.push(var.clone());
+            }
+            values.extend(value.ok().map(|value| (var.clone(), value)));
+        }
+        unfinished
+    }
+
+    /// Has the evaluator judge the question as it was asked, and drops the carriers that it does not need.
+    fn confirm(&mut self, question: &Question, mut values: Assignment) -> Verdict {
+        if let Some(var) = question.vars.iter().find(|var| !values.contains_key(var)) {
+            return Verdict::Unknown(format!("the value of {} could not be computed", var.name));
+        }
+        if let Err(reason) = self.judge.confirm(&question.conjuncts, &values) {
+            return Verdict::Unknown(reason);
+        }
+        for carrier in self.whole.iter().map(Var::carrier).filter(|carrier| !self.vars.contains(carrier)) {
+            if let Some(elements) = values.remove(&carrier)
+                && !self.judge.plainly_true(&question.conjuncts, &values)
+            {
+                values.insert(carrier, elements);
+            }
+        }
+        Verdict::Witness(values)
+    }
+}
+
+/// Wishes that each loose constant of a given type differ from the earlier `constants`, or else from the variables.
+fn own_elements(vars: &IndexSet<Var>, constants: bool) -> Vec<Term> {
+    let elements = vars.iter().filter(|var| matches!(var.ty, Type::Given(_))).tuple_combinations();
+    let pairs =
+        elements.filter(|(a, b): &(&Var, &Var)| a.is_global() && b.is_global() == constants && a.ty == b.ty);
+    pairs.map(|(a, b)| Term::pred(Op::NotEq, [Term::var(a), Term::var(b)])).collect()
 }

@@ -22,9 +22,9 @@ pub struct Solver {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
-    /// Formulas without quantifiers, whose models are read.
+    /// Formulas whose models are read.
     Witnesses,
-    /// Any formulas. No model is kept.
+    /// No model is kept.
     Proofs,
 }
 
@@ -153,7 +153,7 @@ impl Solver {
         let z3 = context.raw()?;
         let engine = match &mut self.engine {
             Some(engine) => engine,
-            none => none.insert(Engine::start(&context, self.purpose)?),
+            none => none.insert(Engine::start(&context)?),
         };
         let solver = engine.raw;
         // SAFETY (here and below): the solver is held, and the terms are of its context.
@@ -201,9 +201,9 @@ impl Drop for Solver {
 }
 
 impl Engine {
-    fn start(context: &Context, purpose: Purpose) -> Result<Engine, String> {
+    fn start(context: &Context) -> Result<Engine, String> {
         let z3 = context.raw()?;
-        let options = [("ctrl_c", false), ("auto_config", false), ("mbqi", purpose == Purpose::Proofs)];
+        let options = [("ctrl_c", false), ("auto_config", false), ("mbqi", true)];
         // SAFETY: each object is referenced before the next is made.
         unsafe {
             let raw = context.checked(Z3_mk_simple_solver(z3))?;

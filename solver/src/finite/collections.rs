@@ -1,0 +1,193 @@
+//! Unknown sets, functions and sequences.
+//!
+//! Where the keys can be listed there is a cell for each. Otherwise there is one for each key that
+//! the terms spell out, and a few *slots* whose keys are unknown. Ballast comes on top of either.
+
+use std::rc::Rc;
+
+use zoracle_grammar::core::{Term, Type};
+
+use super::cells::{Cell, Cells, Known};
+use super::encoder::{Caveat, Encoded, Snag};
+use super::layout::{Collection, Domain, Layout, Mapping, is_recursive};
+use super::sym::{Env, Form, Partial, Sequence, Sym, Table};
+use super::unknowns::Maker;
+use crate::smt::Id;
+
+/// The most keys that get a cell each, unless they are the elements of a given set.
+pub(super) const FEW: usize = 100;
+
+impl Maker<'_> {
+    pub fn collection(&mut self, collection: &Collection) -> Encoded<Sym> {
+        match &collection.mapping {
+            Some(mapping @ Mapping { domain: Domain::Positions, .. }) => self.sequence(mapping),
+            Some(mapping @ Mapping { domain: Domain::Total(domain), .. }) => {
+                self.total(collection, mapping, domain)
+            }
+            mapping => {
+                let keys = self.keys(collection, true)?;
+                Ok(Form::Cells(match mapping {
+                    Some(mapping) => self.mapped(&keys, mapping)?,
+                    None => keys,
+                })
+                .into())
+            }
+        }
+    }
+
+    fn sequence(&mut self, mapping: &Mapping) -> Encoded<Sym> {
+        self.encoder.note(Caveat::INEXACT);
+        let free = self.width() + self.encoder.bounds.stock.longest;
+        let mut items = (0..free).map(|_| self.make(&mapping.value)).collect::<Encoded<Vec<_>>>()?;
+        for block in self.blocks(1).into_iter().filter(|block| block.end > free) {
+            items.extend(self.block_values(mapping, block.start.max(free)..block.end)?);
+        }
+        items.retain(|item| !item.is_void());
+        Ok(Sequence { length: self.number(0, items.len() as i64), items: items.into() }.into())
+    }
+
+    fn total(&mut self, collection: &Collection, mapping: &Mapping, declared: &Term) -> Encoded<Sym> {
+        let encoder = self.encoder;
+        let Sym::Set(domain) = encoder.value(declared, &Env::default())?.value else {
+            return Err(Snag::Unlisted);
+        };
+        let always = mapping.injective
+            || matches!(collection.key, Layout::Given(_))
+            || encoder.bounds.scale.ballast() > 0;
+        if let Some(keys) =
+            encoder.attempt(|| encoder.list(&domain))?.filter(|keys| always || keys.len() <= FEW)
+        {
+            return Ok(Form::Cells(self.mapped(&*encoder.distinct(&keys)?, mapping)?).into());
+        }
+        encoder.note(Caveat::INEXACT);
+        let keys = self.keys(collection, false)?;
+        let inside = encoder.every(keys.iter(), |key| encoder.contains(&domain, key))?;
+        self.require(inside);
+        let (points, default) = (self.mapped(&keys, mapping)?, self.make(&mapping.value)?);
+        let (pair, declared) = (collection.member.clone(), declared.clone());
+        Ok(if default.is_void() {
+            default
+        } else {
+            Form::Table(Table { pair, declared, domain, points, default }).into()
+        })
+    }
+
+    /// An unknown set of keys.
+    fn keys(&mut self, collection: &Collection, with_ballast: bool) -> Encoded<Rc<Cells>> {
+        let encoder = self.encoder;
+        let listed = if collection.at_most_one { None } else { self.all_values(&collection.key)? };
+        let mut cells = Vec::new();
+        for candidate in listed.iter().flat_map(|listed| listed.iter()) {
+            let present = self.flag();
+            cells.push(encoder.narrow(candidate, present));
+        }
+        if listed.is_none() && !collection.at_most_one {
+            for member in encoder.bounds.stock.members_of(collection.key_type()) {
+                let Partial { defined, value } = encoder.value(member, &Env::default())?;
+                cells.push(Cell::new(encoder.smt.and([self.flag(), defined]), value));
+            }
+        }
+        if with_ballast && !collection.at_most_one {
+            cells.extend(self.ballast_keys(&collection.key)?);
+        }
+        let fixed = encoder.cells(cells, Known::Distinct)?;
+        if listed.is_some() {
+            return Ok(fixed);
+        }
+        let slots =
+            self.slots(&collection.key, if collection.at_most_one { 1 } else { self.width() }, &fixed)?;
+        encoder.cells(fixed.iter().cloned().chain(slots), Known::Distinct)
+    }
+
+    /// Cells whose values are unknown, but differ from each other and from those that are fixed.
+    fn slots(&mut self, layout: &Layout, count: usize, fixed: &Cells) -> Encoded<Vec<Cell>> {
+        let (encoder, smt) = (self.encoder, &self.encoder.smt);
+        encoder.note(Caveat::INEXACT);
+        let mut slots: Vec<Cell> = Vec::new();
+        for _ in 0..count {
+            let (present, value) = (self.flag(), self.make(layout)?);
+            let differs = |other: &Cell| match layout {
+                Layout::Int(..) => Ok(smt.lt(other.value.num(), value.num())),
+                _ => Ok(smt.not(encoder.equal(&other.value, &value)?)),
+            };
+            let rivals =
+                if let Layout::Int(..) = layout { &slots[slots.len().saturating_sub(1)..] } else { &slots };
+            let mut conditions = rivals.iter().map(differs).collect::<Encoded<Vec<_>>>()?;
+            conditions.extend(slots.last().map(|previous| previous.guard));
+            conditions.push(smt.not(encoder.among(fixed, &value)?));
+            self.require(smt.implies(present, smt.and(conditions)));
+            slots.push(Cell::new(present, value));
+        }
+        Ok(slots)
+    }
+
+    /// A function with these keys and unknown values. A block of keys shares one unknown.
+    fn mapped(&mut self, keys: &Cells, mapping: &Mapping) -> Encoded<Rc<Cells>> {
+        let is_long = keys.len() > FEW && mapping.injective;
+        let same_block = |a: &Cell, b: &Cell| {
+            a.guard == b.guard && (a.guard != Id::TRUE || is_long) && !matches!(a.value, Sym::Set(_))
+        };
+        let (mut pairs, mut next) = (Vec::new(), 0);
+        for block in keys.iter().as_slice().chunk_by(same_block) {
+            let values = match block.len() {
+                1 => vec![self.make(&mapping.value)?],
+                _ if self.encoder.bounds.scale.ballast() == 0 => {
+                    block.iter().map(|_| self.make(&mapping.value)).collect::<Encoded<_>>()?
+                }
+                size => {
+                    next += size;
+                    self.block_values(mapping, next - size..next)?
+                }
+            };
+            let present = block.iter().zip(values).filter(|(_, value)| !value.is_void());
+            pairs.extend(
+                present.map(|(key, value)| Cell::new(key.guard, Sym::pair(key.value.clone(), value))),
+            );
+        }
+        self.encoder.cells(pairs, Known::Function)
+    }
+
+    /// Every value of a layout, if there are few.
+    fn all_values(&self, layout: &Layout) -> Encoded<Option<Rc<Cells>>> {
+        let encoder = self.encoder;
+        let cells = match layout {
+            Layout::Given(given) => {
+                let universe = encoder.universe(given);
+                return encoder.atoms(&universe.exists[..universe.core]).map(Some);
+            }
+            Layout::Int(low, high) if high.saturating_sub(*low) < FEW as i64 => encoder.cells(
+                (*low..=*high).map(|n| Cell::new(Id::TRUE, encoder.smt.int(n).into())),
+                Known::Distinct,
+            )?,
+            Layout::Parts(parts) => {
+                let sides =
+                    parts.iter().map(|part| self.all_values(part)).collect::<Encoded<Option<Vec<_>>>>()?;
+                let size = |sides: &[Rc<Cells>]| {
+                    sides.iter().fold(1, |size: usize, side| size.saturating_mul(side.len()))
+                };
+                let Some(sides) = sides.filter(|sides| size(sides) <= FEW) else { return Ok(None) };
+                encoder.product(&sides)?
+            }
+            Layout::Free(ty) if !is_recursive(encoder.theory.spec(), ty) => return self.all_constructed(ty),
+            _ => return Ok(None),
+        };
+        Ok(Some(cells))
+    }
+
+    fn all_constructed(&self, ty: &Type) -> Encoded<Option<Rc<Cells>>> {
+        let encoder = self.encoder;
+        let (branches, mut cells) = (encoder.theory.spec().branches(ty), Vec::new());
+        for (index, branch) in branches.iter().enumerate() {
+            let Some(declared) = &branch.argument else {
+                cells.push(Cell::new(Id::TRUE, encoder.smt.int(index as i64).into()));
+                continue;
+            };
+            let Some(arguments) = self.all_values(&Layout::of_members(declared))? else { return Ok(None) };
+            for argument in arguments.iter() {
+                let Partial { defined, value } = encoder.construct(ty, index, &argument.value)?;
+                cells.push(Cell::new(encoder.smt.and([argument.guard, defined]), value));
+            }
+        }
+        (cells.len() <= FEW.max(branches.len())).then(|| encoder.cells(cells, Known::Distinct)).transpose()
+    }
+}

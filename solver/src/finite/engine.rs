@@ -1,0 +1,162 @@
+//! Checks on one encoding: first the facts, then the wishes, then small values.
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
+use zoracle_grammar::core::{IBig, Type};
+
+use super::encoder::Encoder;
+use super::formulas::Num;
+use super::sym::{Form, Sym};
+use crate::smt::{Answer, Id, Solver};
+
+/// Budgets, in Z3's steps.
+const FIRST_TRY: u32 = 300_000;
+const SECOND_TRY: u32 = 2_000_000;
+const FOR_A_PREFERENCE: u32 = 150_000;
+/// Preferences are given up after this many checks have run out of budget.
+const PATIENCE: usize = 3;
+/// Integers are kept within the first of these magnitudes that will do.
+const MAGNITUDES: [i64; 7] = [20, 100, 1_100, 100_000, 10_000_000, i32::MAX as i64, 1 << 53];
+
+/// An encoding and its solver.
+pub(super) struct Engine {
+    pub encoder: Encoder,
+    pub solver: Solver,
+    /// The formulas that the solver has been given since it started.
+    seen: FxHashSet<Id>,
+}
+
+impl Engine {
+    pub fn new(encoder: Encoder, solver: Solver) -> Engine {
+        Engine { encoder, solver, seen: FxHashSet::default() }
+    }
+
+    /// Satisfies the facts and as many wishes as it can, earlier ones first, and adds those to the facts.
+    pub fn satisfy(&mut self, facts: &mut Vec<Id>, wishes: &[Id]) -> Answer {
+        let in_use = facts.len() + wishes.len();
+        if self.seen.len() > 2 * in_use + 40 {
+            self.restart();
+        }
+        let mut kept: Vec<usize> = (0..wishes.len()).filter(|&wish| wishes[wish] != Id::FALSE).collect();
+        // Each wish that was dropped, and the earlier ones with which it clashed.
+        let mut dropped: Vec<(usize, Vec<usize>)> = Vec::new();
+        let with = |facts: &[Id], kept: &[usize]| {
+            facts.iter().copied().chain(kept.iter().map(|&wish| wishes[wish])).collect::<Vec<_>>()
+        };
+        loop {
+            if kept.is_empty() {
+                match self.insist(facts) {
+                    Answer::Sat => break,
+                    other => return other,
+                }
+            }
+            match self.check(&with(facts, &kept), FOR_A_PREFERENCE) {
+                Answer::Sat => break,
+                Answer::Unknown(_) => dropped.extend(kept.drain(..).map(|wish| (wish, vec![usize::MAX]))),
+                Answer::Unsat(core) => {
+                    let mut clash: Vec<usize> =
+                        core.iter().filter_map(|at| Some(kept[at.checked_sub(facts.len())?])).collect();
+                    let Some(last) = clash.pop() else { return Answer::Unsat(core) };
+                    kept.retain(|&wish| wish != last);
+                    dropped.push((last, clash));
+                }
+            }
+        }
+        dropped.sort();
+        let mut patience = PATIENCE;
+        for (wish, clash) in dropped {
+            if patience == 0 || clash.iter().all(|other| kept.contains(other)) {
+                continue;
+            }
+            kept.push(wish);
+            let answer = self.check(&with(facts, &kept), FOR_A_PREFERENCE);
+            if answer != Answer::Sat {
+                kept.pop();
+                patience -= usize::from(matches!(answer, Answer::Unknown(_)));
+            }
+        }
+        *facts = with(facts, &kept);
+        Answer::Sat
+    }
+
+    /// Improves the model of the facts until its integers are as small as they easily can be.
+    pub fn shrink(&mut self, facts: &[Id], numbers: &[Num], largest_unforced: i64) {
+        let mut is_small = |n: &Num| {
+            let value = self.solver.int(&self.encoder.smt.arena(), n.id);
+            value.is_some_and(|value| {
+                (IBig::from(-largest_unforced)..=IBig::from(largest_unforced)).contains(&value)
+            })
+        };
+        if numbers.iter().all(&mut is_small) {
+            return;
+        }
+        let mut tiers: Vec<(Num, usize)> = numbers.iter().map(|&n| (n, 0)).collect();
+        loop {
+            let within =
+                |&(n, tier): &(Num, usize)| self.encoder.smt.between(-MAGNITUDES[tier], n, MAGNITUDES[tier]);
+            let assumptions: Vec<Id> = facts.iter().copied().chain(tiers.iter().map(within)).collect();
+            let too_tight: Vec<usize> = match self.check(&assumptions, FOR_A_PREFERENCE) {
+                Answer::Unsat(core) => core.iter().filter_map(|at| at.checked_sub(facts.len())).collect(),
+                _ => return,
+            };
+            let Some(tightest) = too_tight.iter().map(|&at| tiers[at].1).min() else { return };
+            for at in too_tight {
+                tiers[at].1 = tiers[at].1.max(tightest + 1);
+            }
+            tiers.retain(|(_, tier)| *tier < MAGNITUDES.len());
+        }
+    }
+
+    /// Checks the facts, and if need be again on a new solver with a larger budget.
+    fn insist(&mut self, facts: &[Id]) -> Answer {
+        match self.check(facts, FIRST_TRY) {
+            Answer::Unknown(_) => self.check(facts, SECOND_TRY),
+            answer => answer,
+        }
+    }
+
+    fn check(&mut self, assumptions: &[Id], budget: u32) -> Answer {
+        self.seen.extend(assumptions);
+        let answer = self.solver.check(&self.encoder.smt.arena(), assumptions, budget);
+        if matches!(answer, Answer::Unknown(_)) {
+            self.restart();
+        }
+        answer
+    }
+
+    fn restart(&mut self) {
+        self.solver.restart();
+        self.seen.clear();
+    }
+
+    /// Collects the unknown integers in a value, and the lengths of its sequences.
+    pub fn numbers(&self, value: &Sym, ty: &Type, found: &mut IndexSet<Num>) {
+        let branches = self.encoder.theory.spec().branches(ty);
+        match (value, ty) {
+            (Sym::Num(n), Type::Int) => found.extend((n.known().is_none()).then_some(*n)),
+            (Sym::Parts(parts), _) => {
+                parts.iter().zip(ty.parts()).for_each(|(part, ty)| self.numbers(part, ty, found))
+            }
+            (Sym::Tagged(_, arguments), _) => {
+                for (argument, branch) in arguments.iter().zip(branches) {
+                    if let Some(ty) = branch.argument.as_ref().and_then(|set| set.ty().element()) {
+                        self.numbers(argument, ty, found);
+                    }
+                }
+            }
+            (Sym::Set(set), Type::Set(member)) => match set.form() {
+                Form::Cells(cells) => cells.iter().for_each(|cell| self.numbers(&cell.value, member, found)),
+                Form::Sequence(sequence) => {
+                    found.insert(sequence.length);
+                    sequence.items.iter().for_each(|item| self.numbers(item, member.parts()[1], found));
+                }
+                Form::Table(table) => {
+                    table.points.iter().for_each(|cell| self.numbers(&cell.value, member, found));
+                    self.numbers(&table.default, member.parts()[1], found);
+                }
+                _ => {}
+            },
+            _ => {}
+        }
+    }
+}

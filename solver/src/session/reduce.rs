@@ -1,0 +1,174 @@
+//! Simplifies a question, and replaces each variable that an equation defines by its definition.
+
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
+use zoracle_grammar::core::{Op, Substitution, Term, Var};
+
+use super::Question;
+use super::confirm::Judge;
+use super::dependencies::carrier_of;
+use crate::simplify::assumed;
+use crate::{Assignment, Theory, Truth, Value};
+
+/// The conjuncts of the question, by index, from which something follows.
+pub(super) type Origins = SmallVec<[usize; 4]>;
+
+pub(super) struct Reduced {
+    pub facts: IndexMap<Term, Origins, FxBuildHasher>,
+    pub wishes: Option<Vec<Term>>,
+    /// Each may mention the variables that later ones define.
+    pub definitions: Vec<(Var, Term)>,
+}
+
+pub(super) struct Reducer {
+    theory: Theory,
+    /// The conjuncts of a predicate once some variables are replaced. Nothing if it cannot be true.
+    rewritten: FxHashMap<(Term, Vec<(Var, Term)>), Option<Rc<[Term]>>>,
+    literals: FxHashMap<Term, Term>,
+}
+
+/// Definitions that do not mention each other's variables.
+type Round = IndexMap<Var, (Term, Origins), FxBuildHasher>;
+
+impl Reducer {
+    pub fn new(theory: &Theory) -> Reducer {
+        Reducer { theory: theory.clone(), rewritten: FxHashMap::default(), literals: FxHashMap::default() }
+    }
+
+    /// Fails with the conjuncts that contradict each other. The variables `kept` are not replaced.
+    pub fn reduce(
+        &mut self,
+        question: &Question,
+        kept: &[Var],
+        judge: &mut Judge,
+    ) -> Result<Reduced, Vec<usize>> {
+        let mut facts: Vec<(Term, Origins)> =
+            question.conjuncts.iter().enumerate().map(|(at, c)| (c.clone(), smallvec![at])).collect();
+        let mut reduced =
+            Reduced { facts: IndexMap::default(), wishes: question.wishes.clone(), definitions: Vec::new() };
+        let (mut round, mut is_first) = (Round::default(), true);
+        loop {
+            for (fact, mut origins) in facts {
+                let used = fact.free_vars().iter().filter_map(|var| round.get(var));
+                let before = origins.len();
+                origins.extend(used.flat_map(|(_, origins)| origins).copied());
+                if origins.len() == before && !is_first {
+                    reduced.facts.entry(fact).or_insert(origins);
+                    continue;
+                }
+                origins.sort_unstable();
+                origins.dedup();
+                for conjunct in self.rewrite(&fact, &round, judge).ok_or_else(|| origins.to_vec())?.iter() {
+                    reduced.facts.entry(conjunct.clone()).or_insert_with(|| origins.clone());
+                }
+            }
+            if let Some(wishes) = &mut reduced.wishes {
+                let mut rewrite = |wish: &Term| match wish
+                    .free_vars()
+                    .iter()
+                    .any(|var| round.contains_key(var))
+                    || is_first
+                {
+                    true => self
+                        .rewrite(wish, &round, judge)
+                        .filter(|parts| !parts.is_empty())
+                        .map(|parts| Term::and(parts.to_vec())),
+                    false => Some(wish.clone()),
+                };
+                *wishes = wishes.iter().filter_map(&mut rewrite).unique().collect();
+            }
+            reduced.definitions.extend(round.into_iter().map(|(var, (value, _))| (var, value)));
+            (round, is_first) = (self.next_round(&reduced, question, kept, judge), false);
+            if round.is_empty() {
+                return Ok(reduced);
+            }
+            facts = reduced.facts.drain(..).collect();
+        }
+    }
+
+    /// The definitions to apply next: those by closed terms if there are any, since they shrink the rest.
+    fn next_round(
+        &mut self,
+        reduced: &Reduced,
+        question: &Question,
+        kept: &[Var],
+        judge: &mut Judge,
+    ) -> Round {
+        let rank = |var: &Var| question.vars.get_index_of(var).filter(|_| !kept.contains(var));
+        let may_define = |(var, value): &(&Var, &Term)| {
+            rank(var).is_some() && (!var.is_global() || value.free_vars().iter().all(Var::is_global))
+        };
+        let equations = reduced.facts.iter().filter_map(|(fact, origins)| {
+            let (var, value) = fact.definitions().filter(may_define).max_by_key(|(var, _)| rank(var))?;
+            Some((var, value, origins))
+        });
+        let is_closed = |value: &Term| !value.free_vars().iter().any(|var| question.vars.contains(var));
+        let (closed, open): (Vec<_>, Vec<_>) = equations.partition(|(_, value, _)| is_closed(value));
+        let (mut round, mut mentioned) = (Round::default(), FxHashSet::default());
+        for (var, value, origins) in if closed.is_empty() { open } else { closed } {
+            let is_taken = |var: &Var| round.contains_key(var);
+            if !is_taken(var) && !mentioned.contains(var) && !value.free_vars().iter().any(is_taken) {
+                mentioned.extend(value.free_vars());
+                let value = if is_closed(value) { self.literal(value, judge) } else { value.clone() };
+                round.insert(var.clone(), (value, origins.clone()));
+            }
+        }
+        round
+    }
+
+    /// A closed term as its value, where that is simpler.
+    fn literal(&mut self, term: &Term, judge: &mut Judge) -> Term {
+        if matches!(
+            term.as_op(),
+            None | Some((Op::Range | Op::Set | Op::Seq | Op::Tuple | Op::Construct(_), _))
+        ) {
+            return term.clone();
+        }
+        let literal = || match judge.value(term, &Assignment::new()) {
+            Ok(value) if value.is_plain() || matches!(value, Value::Total(_)) => {
+                value.to_term(self.theory.spec(), term.ty())
+            }
+            _ => term.clone(),
+        };
+        self.literals.entry(term.clone()).or_insert_with(literal).clone()
+    }
+
+    /// The equation that a definition came from turns into `value = value`, which says that it is defined.
+    fn rewrite(&mut self, predicate: &Term, round: &Round, judge: &mut Judge) -> Option<Rc<[Term]>> {
+        let replacement = |var: &Var| match carrier_of(var) {
+            Some(_) => Some((var.clone(), Term::op(Op::Carrier, [], var.ty.clone()))),
+            None => round.get(var).map(|(value, _)| (var.clone(), value.clone())),
+        };
+        let replacements = predicate.free_vars().iter().filter_map(replacement).collect();
+        let rewritten = self.rewritten.entry((predicate.clone(), replacements)).or_insert_with_key(
+            |(_, replacements)| {
+                let predicate = predicate.substitute(&Substitution::from_iter(replacements.iter().cloned()));
+                let is_closed =
+                    |term: &Term| term.free_vars().iter().all(|var| self.theory.recursive(var).is_some());
+                let truth = |term: &Term| {
+                    is_closed(term).then(|| judge.closed_truth(term)).and_then(|truth| match truth {
+                        Truth::Unknown(_) => None,
+                        truth => Some(truth == Truth::True),
+                    })
+                };
+                if let Some(is_true) = truth(&predicate) {
+                    return is_true.then(Rc::default);
+                }
+                let mut open = Vec::new();
+                for conjunct in assumed(&self.theory, &predicate).conjuncts() {
+                    match conjunct.as_bool().or_else(|| truth(&conjunct)) {
+                        Some(true) => {}
+                        Some(false) => return None,
+                        None => open.push(conjunct),
+                    }
+                }
+                Some(open.into())
+            },
+        );
+        rewritten.clone()
+    }
+}
