@@ -64,7 +64,7 @@ fn every_form_of_paragraph_reads_back() {
           \begin{axdef} \_ plus \_ : \nat \cross \nat \fun \nat \\ n : \nat \where 1 plus 2 = 3 \\ \lnot 0 < n < 5 \end{axdef}
           \begin{gendef}[X] pick : \power X \pfun X \end{gendef}
           \begin{schema}{Box}[X] v : X \where v = pick~X \end{schema}
-          \begin{zed} Pairs[X] == X \cross X \\ S == Box[Pairs[A]]~' \\ n \inrel{succ \star} 4 \end{zed}
+          \begin{zed} Pairs[X] == X \cross X \\ S == Box[Pairs[A]]~' \\ n \inrel{succ} 4 \\ (n, 4) \in succ \star \end{zed}
           \begin{zed} \vdash? \lblot v == 1 \rblot.v = (1, 2).1 \end{zed}",
     );
 }
