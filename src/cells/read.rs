@@ -126,8 +126,12 @@ impl<'t> Reader<'_, 't> {
     /// A word, which may be in ITF's tag for big integers.
     #[inline]
     fn number(&mut self, what: impl std::fmt::Display) -> Read<Word<'t>> {
-        if let Some(word) = self.input.word() {
-            return Ok(word);
+        match self.input.word() {
+            Some(Word { text, is_quoted: false }) if text == "null" => {
+                return Err(CellError::new(format!("expected {what}, found `null`")));
+            }
+            Some(word) => return Ok(word),
+            None => {}
         }
         if !self.input.eat_tag("bigint") {
             return Err(self.input.expected(what));

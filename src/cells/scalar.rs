@@ -35,6 +35,9 @@ fn unusual_integer(text: &str) -> Result<Value, CellError> {
     let fault =
         |cause: &str| Err(CellError::new(format!("expected an integer, found `{}`{cause}", excerpt(text))));
     let plain = text.trim().replace('−', "-");
+    if let Some(integer) = scientific(&plain) {
+        return Ok(integer.into());
+    }
     let whole = whole_part(&plain, &['.', ',']).unwrap_or(&plain);
     let digits = unsigned(whole);
     if plain.len() == whole.len() + ".000".len() && digits.len() <= 3 && !digits.starts_with('0') {
@@ -53,6 +56,15 @@ fn unusual_integer(text: &str) -> Result<Value, CellError> {
         }
         _ => fault(""),
     }
+}
+
+/// The 253 of `2.53E+02`, provided that every digit down to the units is written.
+fn scientific(text: &str) -> Option<IBig> {
+    let (mantissa, exponent) = text.split_once(['e', 'E']).filter(|_| text.len() <= MAX_DIGITS)?;
+    let (lead, fraction) = mantissa.split_once(['.', ',']).unwrap_or((mantissa, ""));
+    let (units, rest) = fraction.split_at_checked(exponent.parse().ok()?)?;
+    let whole = format!("{lead}{units}");
+    whole.parse().ok().filter(|_| is_digits(unsigned(&whole)) && rest.bytes().all(|digit| digit == b'0'))
 }
 
 /// The `5` of `5.0` or `5.00`.

@@ -85,7 +85,8 @@ impl<'a> Writer<'a> {
     fn word(self, name: &str) -> String {
         let is_bare =
             !name.is_empty() && bare_length(name) == name.len() && whole_part(name, &['.']).is_none();
-        let is_bare = is_bare && !name.contains(char::is_control) && !name.starts_with('\'');
+        let is_bare =
+            is_bare && !name.contains(char::is_control) && !name.starts_with('\'') && name != "null";
         if is_bare && self.notation == Notation::Z { name.to_owned() } else { quoted(name) }
     }
 

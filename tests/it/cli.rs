@@ -11,9 +11,8 @@ use zoracle::files::{self, FileSet, Output};
 use crate::common::Scratch;
 
 const SPEC: &str = r"
-\begin{axdef} low, high : \nat \end{axdef}
 \begin{schema}{Bin} stock : \nat \end{schema}
-\begin{schema}{Take} \Delta Bin \\ n? : low \upto high \where n? \leq stock \\ stock' = stock - n? \end{schema}";
+\begin{schema}{Take} \Delta Bin \\ n? : \nat \where n? \leq stock \\ stock' = stock - n? \end{schema}";
 const LOG: &str = "stock,n?,stock'\n5,2,3\n";
 
 fn project(config: &str) -> Scratch {
@@ -32,6 +31,8 @@ fn names_in(scratch: &Scratch) -> String {
 fn the_command_line_wins_over_a_table_and_a_table_over_the_top_level() {
     let scratch =
         project("verdicts = 'top.csv'\nset = { low = 0, high = 1 }\n[check]\nverdicts = 'own.csv'\n");
+    let limits = r"\begin{axdef} low, high : \nat \end{axdef}";
+    scratch.write("spec/bin.tex", limits.to_owned() + &SPEC.replace(r"n? : \nat", r"n? : low \upto high"));
     let check = |more: &[&str]| scratch.run(&[&["check", "spec/bin.tex", "log.csv"], more].concat());
     check(&[]).exits(1);
     assert!(scratch.read("spec/own.csv").contains("outside"));
