@@ -85,7 +85,7 @@ pub fn trace<'c>(
 }
 
 pub(super) fn require_rows(log: &Log) -> Result<()> {
-    match log.path().as_os_str().is_empty() {
+    match log.is_empty() {
         true => Err(Error::Input(format!("{}: the log has no rows", log.path().display()))),
         false => Ok(()),
     }
