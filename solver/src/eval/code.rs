@@ -10,38 +10,50 @@ use crate::Value;
 pub(super) enum Operand {
     Variable(usize),
     Constant(Value),
-    Computed(Arc<Computed<Code<Value>>>),
-}
-
-/// A result that is worked out again only once one of its variables has changed. This is all that
-/// folds closed terms, shares common subterms and hoists them out of loops.
-pub(super) struct Computed<F: ?Sized> {
-    pub slot: usize,
-    pub inputs: Box<[usize]>,
-    pub code: F,
+    /// A result that is worked out again only once one of its variables has changed. This is all that
+    /// folds closed terms, shares common subterms and hoists them out of loops.
+    Computed(usize, Arc<Code<()>>),
 }
 
 /// Whether a predicate has one given truth value. It never halts as undefined.
 pub(super) type Test = Arc<Code<bool>>;
 
 impl Operand {
+    /// The result of `code`, kept in `slot` until one of the slots `inputs` is written.
+    pub fn computed(
+        slot: usize,
+        inputs: Box<[usize]>,
+        code: impl Fn(&mut Frame) -> Eval<Value> + Send + Sync + 'static,
+    ) -> Operand {
+        let code = move |frame: &mut Frame| {
+            if frame.is_fresh(slot, &inputs) {
+                return frame.get(slot).map(|_| ()).ok_or(Halt::Undefined);
+            }
+            match code(frame) {
+                Ok(value) => frame.store(slot, Some(value)),
+                Err(halt) => return Err(remember(halt, slot, frame)),
+            }
+            Ok(())
+        };
+        Operand::Computed(slot, Arc::new(code))
+    }
+
     /// Brings the value up to date, for [`get`](Self::get).
-    #[inline]
+    #[inline(always)]
     pub fn run(&self, frame: &mut Frame) -> Eval<()> {
         match self {
             Operand::Constant(_) => Ok(()),
             Operand::Variable(slot) if frame.get(*slot).is_some() => Ok(()),
             Operand::Variable(slot) => Err(missing(frame, *slot)),
-            Operand::Computed(computed) => computed.run(frame),
+            Operand::Computed(_, code) => code(frame),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get<'a>(&'a self, frame: &'a Frame) -> &'a Value {
         let slot = match self {
             Operand::Constant(value) => return value,
-            Operand::Variable(slot) => *slot,
-            Operand::Computed(computed) => computed.slot,
+            Operand::Variable(slot) | Operand::Computed(slot, _) => *slot,
         };
         frame.get(slot).expect("an operand is run before it is read")
     }
@@ -52,7 +64,7 @@ impl Operand {
         Ok(self.get(frame).clone())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn both<'a>(&'a self, other: &'a Operand, frame: &'a mut Frame) -> Eval<(&'a Value, &'a Value)> {
         self.run(frame)?;
         other.run(frame)?;
@@ -60,14 +72,12 @@ impl Operand {
     }
 }
 
-impl Computed<Code<Value>> {
-    fn run(&self, frame: &mut Frame) -> Eval<()> {
-        if !frame.is_fresh(self.slot, &self.inputs) {
-            let value = defined((self.code)(frame))?;
-            frame.store(self.slot, value);
-        }
-        frame.get(self.slot).map(|_| ()).ok_or(Halt::Undefined)
+#[cold]
+fn remember(halt: Halt, slot: usize, frame: &mut Frame) -> Halt {
+    if halt == Halt::Undefined {
+        frame.store(slot, None);
     }
+    halt
 }
 
 #[cold]

@@ -25,6 +25,9 @@ pub(super) struct Collection<E> {
 pub(super) trait Elements {
     fn has_entry(&self, entry: &Entry, frame: &mut Frame) -> Eval<bool>;
 
+    /// The answer, where no code need be run for it.
+    fn has_entry_at_once(&self, entry: &Entry, frame: &Frame) -> Option<bool>;
+
     /// Whether a value may stand on the right of a pair.
     fn has_result(&self, result: &Value, frame: &mut Frame) -> Eval<bool>;
 
@@ -64,8 +67,22 @@ impl<E: Elements> Collection<E> {
         })
     }
 
-    fn has_listed(&self, set: &Set, frame: &mut Frame) -> Eval<Option<bool>> {
-        let (is_shaped, arrow) = match self.op {
+    /// The answer for the usual declarations of small sets, where no code need be run for it.
+    #[inline]
+    pub fn has_at_once(&self, set: &Set, frame: &Frame) -> Option<bool> {
+        let (is_shaped, arrow) = self.shape(set);
+        if arrow.is_total() || arrow.is_injective() || arrow.is_surjective() || !set.is_plain() {
+            return None;
+        }
+        set.as_slice()?
+            .iter()
+            .try_fold(is_shaped, |fits, entry| Some(fits && self.each.has_entry_at_once(entry, frame)?))
+    }
+
+    /// Whether the set has the right form, and an arrow that says what else is asked of it.
+    #[inline]
+    fn shape(&self, set: &Set) -> (bool, Arrow) {
+        match self.op {
             Op::Power1 | Op::Finset1 => (!set.is_empty(), Arrow::Relation),
             Op::Seqs => (set.is_sequence(), Arrow::Relation),
             Op::Seqs1 => (set.is_sequence() && !set.is_empty(), Arrow::Relation),
@@ -73,7 +90,11 @@ impl<E: Elements> Collection<E> {
             Op::Bags => (set.is_function(), Arrow::Relation),
             Op::Arrow(arrow) => (!arrow.is_function() || set.is_function(), arrow),
             _ => (true, Arrow::Relation),
-        };
+        }
+    }
+
+    fn has_listed(&self, set: &Set, frame: &mut Frame) -> Eval<Option<bool>> {
+        let (is_shaped, arrow) = self.shape(set);
         if !is_shaped || !self.has_entries(set, frame)? {
             return Ok(Some(false));
         }

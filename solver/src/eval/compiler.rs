@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use rustc_hash::FxHashMap;
 use zoracle_grammar::core::{Scope, Spec, Substitution, Term, Type, Var};
 
-use super::code::{Computed, Operand, Test};
+use super::code::{Operand, Test};
 use super::frame::{Eval, Frame, Signature};
 use super::history::History;
 use crate::Value;
@@ -137,7 +137,7 @@ impl Compiler {
         term: &Term,
         code: impl Fn(&mut Frame) -> Eval<Value> + Send + Sync + 'static,
     ) -> Operand {
-        Operand::Computed(Arc::new(Computed { slot: self.new_slot(), inputs: self.inputs(term), code }))
+        Operand::computed(self.new_slot(), self.inputs(term), code)
     }
 
     pub fn defer<T>(&self, build: impl Fn(&mut Compiler) -> T + Send + Sync + 'static) -> Deferred<T> {

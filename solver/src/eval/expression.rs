@@ -1,5 +1,6 @@
 //! Compiling expressions.
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 use zoracle_grammar::core::{Binder, Kind, Op, Term, Type, Var};
 
@@ -48,12 +49,17 @@ impl Compiler {
             (If, [condition, yes, no]) => self.choice(term, condition, yes, no),
             (Neg, [n]) => self.arithmetic(term, Sub, &Term::int(0), n),
             (Add | Sub | Mul | Div | Mod, [a, b]) => self.arithmetic(term, op, a, b),
-            (Tuple, _) => self.display(term, args, |parts| Value::Tuple(parts.into_iter().collect())),
-            (Set, [pair]) if let Some((Tuple, sides @ [_, _])) = pair.as_op() => {
-                self.display(term, sides, |sides| Value::relation([(sides[0].clone(), sides[1].clone())]))
+            (Tuple, _) => {
+                self.display(term, args, |parts| Value::tuple(parts.iter().map(|part| Value::clone(part))))
             }
-            (Set, _) => self.display(term, args, Value::set),
-            (Seq, _) => self.display(term, args, Value::sequence),
+            (Set, [_, ..]) if let Some(sides) = sides_of_pairs(args) => self.display(term, &sides, |sides| {
+                Value::relation(sides.iter().map(|side| Value::clone(side)).tuples())
+            }),
+            (Override, _) if let Some(update) = self.update(term) => update,
+            (Set, _) => self.display(term, args, |elements| Value::set(elements.iter().copied().cloned())),
+            (Seq, _) => {
+                self.display(term, args, |elements| Value::sequence(elements.iter().copied().cloned()))
+            }
             (Part(at), [whole]) => self.projection(term, whole, move |whole| whole.parts().get(at as usize)),
             (Open(branch), [made]) => self.projection(term, made, move |made| match made {
                 Value::Constructed(other, argument) if *other == branch => Some(argument),
@@ -127,17 +133,16 @@ impl Compiler {
         })
     }
 
-    fn display(&mut self, term: &Term, args: &[Term], build: fn(SmallVec<[Value; 4]>) -> Value) -> Operand {
+    fn display(&mut self, term: &Term, args: &[Term], build: fn(&[&Value]) -> Value) -> Operand {
         let args: Vec<Operand> = args.iter().map(|arg| self.operand(arg)).collect();
-        let constants = args
-            .iter()
-            .map(|arg| if let Operand::Constant(value) = arg { Some(value.clone()) } else { None });
-        if let Some(values) = constants.collect() {
-            return Operand::Constant(build(values));
+        let constants =
+            args.iter().map(|arg| if let Operand::Constant(value) = arg { Some(value) } else { None });
+        if let Some(values) = constants.collect::<Option<Vec<_>>>() {
+            return Operand::Constant(build(&values));
         }
         self.computed(term, move |frame| {
             args.iter().try_for_each(|arg| arg.run(frame))?;
-            Ok(build(args.iter().map(|arg| arg.get(frame).clone()).collect()))
+            Ok(build(&args.iter().map(|arg| arg.get(frame)).collect::<SmallVec<[_; 8]>>()))
         })
     }
 
@@ -192,4 +197,13 @@ impl Compiler {
         let maps = Term::tuple(vec![key.clone(), Term::var(&var)]).member_of(relation);
         Term::bind(Binder::Set, vec![var.clone()], maps, Term::var(&var))
     }
+}
+
+/// The left and right sides in turn, if each element is written as a pair.
+fn sides_of_pairs(elements: &[Term]) -> Option<Vec<Term>> {
+    let sides = elements.iter().map(|element| match element.as_op()? {
+        (Op::Tuple, sides @ [_, _]) => Some(sides),
+        _ => None,
+    });
+    Some(sides.collect::<Option<Vec<_>>>()?.concat())
 }

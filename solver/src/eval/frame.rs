@@ -109,13 +109,23 @@ impl Frame {
         self.store(slot, value);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn store(&mut self, slot: usize, value: Option<Value>) {
         if slot >= self.slots.len() {
-            self.slots.resize(slot + 1, Slot::default());
+            self.grow(slot);
         }
         self.clock += 1;
-        self.slots[slot] = Slot { value, written: self.clock };
+        let slot = &mut self.slots[slot];
+        slot.written = self.clock;
+        match (&mut slot.value, value) {
+            (Some(Value::Int(old)), Some(Value::Int(new))) => *old = new,
+            (old, new) => *old = new,
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, slot: usize) {
+        self.slots.resize(slot + 1, Slot::default());
     }
 
     /// Whether `slot` was written since any of `inputs` was.

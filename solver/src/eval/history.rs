@@ -18,7 +18,7 @@ pub(super) struct History(pub usize);
 /// Whether a set is large enough for its history to pay.
 #[inline]
 pub(super) fn is_large(set: &Set) -> bool {
-    set.len() >= 128 && set.is_plain()
+    set.len() >= 64 && set.is_plain()
 }
 
 /// The elements that only one of two sets has, if they are few.
@@ -26,7 +26,7 @@ pub(super) fn changes<'a>(old: &'a Value, new: &'a Set) -> Option<Vec<&'a Entry>
     let mut found = Vec::new();
     let is_few = old.as_set()?.differences(new, |entry, _| {
         found.push(entry);
-        found.len() <= 4 + new.len() / 32
+        found.len() <= 8 + new.len() / 32
     });
     is_few.then_some(found)
 }

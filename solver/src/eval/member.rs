@@ -53,7 +53,11 @@ impl Compiler {
         let member = self.member(set, &[]);
         let test = atom(want, move |frame| {
             element.run(frame)?;
-            match member.has_at_once(element.get(frame), frame) {
+            let at_once = match (&member, element.get(frame)) {
+                (Member::Collection(sets), Value::Set(set)) => sets.0.has_at_once(set, frame),
+                (_, element) => member.has_at_once(element, frame),
+            };
+            match at_once {
                 Some(answer) => Ok(answer),
                 None => member.has(&element.get(frame).clone(), frame),
             }
@@ -144,13 +148,16 @@ impl Member {
     }
 
     /// The answer, where no code need be run for it.
-    #[inline]
+    #[inline(always)]
     fn has_at_once(&self, value: &Value, frame: &Frame) -> Option<bool> {
         match self {
             Member::Any => Some(true),
             Member::AtLeast(low) => Some(*value >= Value::Int(*low)),
             Member::Given(slot) => {
                 Some(frame.get(*slot).and_then(Value::as_set).is_none_or(|set| set.contains(value)))
+            }
+            Member::Between(Operand::Constant(low), Operand::Constant(high)) => {
+                Some(low <= value && value <= high)
             }
             _ => None,
         }
@@ -210,6 +217,17 @@ impl Elements for Member {
                 Ok(sets[0].has(&entry.key, frame)? && sets[1].has(value, frame)?)
             }
             _ => self.has(&entry.to_value(), frame),
+        }
+    }
+
+    #[inline]
+    fn has_entry_at_once(&self, entry: &Entry, frame: &Frame) -> Option<bool> {
+        match (self, &entry.value) {
+            (_, None) | (Member::Any, _) => self.has_at_once(&entry.key, frame),
+            (Member::Parts(sets), Some(value)) => {
+                Some(sets[0].has_at_once(&entry.key, frame)? && sets[1].has_at_once(value, frame)?)
+            }
+            _ => None,
         }
     }
 

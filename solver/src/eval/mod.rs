@@ -24,6 +24,7 @@ mod plan;
 mod predicate;
 mod program;
 mod unlisted;
+mod update;
 
 use zoracle_grammar::core::{Term, Var};
 

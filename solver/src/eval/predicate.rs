@@ -121,7 +121,12 @@ impl Compiler {
         {
             return junction(want, left.iter().zip(right).map(|(a, b)| self.equality(a, b, want)).collect());
         }
-        self.inclusion(a, b, true, want)
+        let test = self.inclusion(a, b, true, want);
+        match want {
+            true if a.as_var().is_some() => self.update_test(a, b, test),
+            true => self.update_test(b, a, test),
+            false => test,
+        }
     }
 
     fn subset(&mut self, part: &Term, whole: &Term, want: bool) -> Test {
@@ -134,6 +139,10 @@ impl Compiler {
 
     /// `a = b`, or else `a ⊆ b`.
     fn inclusion(&mut self, a: &Term, b: &Term, is_equation: bool, want: bool) -> Test {
+        if matches!(a.ty(), Type::Int | Type::Given(_)) {
+            let (a, b) = (self.operand(a), self.operand(b));
+            return atom(want, move |frame| a.both(&b, frame).map(|(a, b)| a == b));
+        }
         let (ty, a, b, history) = (a.ty().clone(), self.operand(a), self.operand(b), self.history());
         atom(want, move |frame| match a.both(&b, frame)? {
             (Value::Set(a), Value::Set(b)) if is_large(a) && is_large(b) => {

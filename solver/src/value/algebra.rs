@@ -88,6 +88,6 @@ impl Set {
 
     /// Whether updating `large` for each of these elements is cheaper than going through it once.
     fn is_slight_beside(&self, large: &Set) -> bool {
-        self.len() * 32 < large.len()
+        self.len() * 16 < large.len()
     }
 }

@@ -2,10 +2,10 @@
 
 mod algebra;
 mod infinite;
+mod order;
 mod set;
 mod tree;
 
-use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ pub type Assignment = BTreeMap<Var, Value>;
 /// A value of some type, which it does not record.
 ///
 /// Equal values mean the same. Unequal ones differ in Z too, if both are [plain](Value::is_plain).
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Eq)]
 // A tag as wide as a word lets values be moved in whole words, which avoids store-forwarding stalls.
 #[repr(u64)]
 pub enum Value {
@@ -111,6 +111,13 @@ impl Value {
     #[inline]
     pub fn is_plain(&self) -> bool {
         match self {
+            Value::Int(_) | Value::Element(_) | Value::Constant(_) => true,
+            _ => self.is_plain_inside(),
+        }
+    }
+
+    fn is_plain_inside(&self) -> bool {
+        match self {
             Value::Constructed(_, argument) => argument.is_plain(),
             Value::Tuple(parts) => parts.iter().all(Value::is_plain),
             Value::Set(set) => set.is_plain(),
@@ -150,66 +157,6 @@ impl Value {
             Value::Symbolic(Symbolic(term)) => term.clone(),
         }
     }
-
-    fn rank(&self) -> u8 {
-        match self {
-            Value::Bool(_) => 0,
-            Value::Big(n) if **n < IBig::ZERO => 1,
-            Value::Int(_) => 2,
-            Value::Big(_) => 3,
-            Value::Element(_) => 4,
-            Value::Constant(_) | Value::Constructed(..) => 5,
-            Value::Tuple(_) => 6,
-            Value::Set(_) => 7,
-            Value::Total(_) => 8,
-            Value::Symbolic(_) => 9,
-        }
-    }
-
-    fn cmp_compound(&self, other: &Value) -> Ordering {
-        use Value::*;
-        match (self, other) {
-            (Bool(a), Bool(b)) => a.cmp(b),
-            (Big(a), Big(b)) => a.cmp(b),
-            (Constructed(a, x), Constructed(b, y)) => (a, x).cmp(&(b, y)),
-            (Constant(a), Constructed(b, _)) => a.cmp(b).then(Ordering::Less),
-            (Constructed(a, _), Constant(b)) => a.cmp(b).then(Ordering::Greater),
-            (Tuple(a), Tuple(b)) => a.cmp(b),
-            (Set(a), Set(b)) => a.cmp(b),
-            (Total(a), Total(b)) => a.cmp(b),
-            (Symbolic(a), Symbolic(b)) => a.cmp(b),
-            _ => self.rank().cmp(&other.rank()),
-        }
-    }
-}
-
-impl Ord for Value {
-    #[inline]
-    fn cmp(&self, other: &Value) -> Ordering {
-        match (self, other) {
-            (Value::Int(a), Value::Int(b)) => a.cmp(b),
-            (Value::Element(a), Value::Element(b)) => natural_order(a.as_bytes(), b.as_bytes()),
-            (Value::Constant(a), Value::Constant(b)) => a.cmp(b),
-            _ => self.cmp_compound(other),
-        }
-    }
-}
-
-impl PartialOrd for Value {
-    #[inline]
-    fn partial_cmp(&self, other: &Value) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-/// The order of bytes, except that the shorter of two runs of digits comes first: `A2` before `A10`.
-#[inline]
-fn natural_order(a: &[u8], b: &[u8]) -> Ordering {
-    let Some(at) = a.iter().zip(b).position(|(x, y)| x != y) else { return a.len().cmp(&b.len()) };
-    let digits = |name: &[u8]| name[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let (left, right) = (digits(a), digits(b));
-    let in_number = (left > 0 && right > 0) || (at > 0 && a[at - 1].is_ascii_digit());
-    if in_number && left != right { left.cmp(&right) } else { a[at].cmp(&b[at]) }
 }
 
 impl From<i64> for Value {

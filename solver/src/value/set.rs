@@ -38,7 +38,7 @@ impl Set {
 
     #[inline]
     pub(super) fn node(&self) -> &Node {
-        self.0.as_deref().unwrap_or_else(|| &EMPTY)
+        self.0.as_deref().unwrap_or(&EMPTY)
     }
 
     #[inline]
@@ -68,6 +68,12 @@ impl Set {
     #[inline]
     pub(crate) fn entries(&self) -> Entries<'_> {
         self.node().iter()
+    }
+
+    /// The entries, if they are few.
+    #[inline]
+    pub(crate) fn as_slice(&self) -> Option<&[Entry]> {
+        self.node().as_leaf()
     }
 
     pub(crate) fn first(&self) -> Option<&Entry> {
@@ -120,7 +126,7 @@ impl Set {
     #[inline]
     fn find_key(&self, key: &Value) -> Option<&Entry> {
         match self.node().as_leaf() {
-            Some(few) if few.len() <= 8 => few.iter().find(|entry| entry.key == *key),
+            Some(few) => few.iter().find(|entry| entry.key == *key),
             _ => self.node().find(|entry| entry.key.cmp(key)),
         }
     }
@@ -139,6 +145,34 @@ impl Set {
 
     pub(crate) fn with(&self, entry: &Entry, present: bool) -> Set {
         if self.has(entry) == present { self.clone() } else { Set(self.node().with(entry, present)) }
+    }
+
+    /// `self ⊕ changes`, for a plain function and plain changes to distinct keys.
+    pub(crate) fn with_values(&self, changes: &[(&Value, &Value)]) -> Set {
+        changes.iter().fold(self.clone(), |mut set, &(key, value)| {
+            let was_there = set.0.as_mut().is_some_and(|node| Node::replace(node, key, value));
+            if was_there {
+                set
+            } else {
+                Set(set.node().with(&Entry::maplet(key.clone(), value.clone()), true))
+            }
+        })
+    }
+
+    /// Whether one pass over two small sets shows that this one is `before.with_values(changes)`.
+    #[inline]
+    pub(crate) fn is_evidently(&self, before: &Set, changes: &[(&Value, &Value)]) -> bool {
+        let (Some(after), Some(before)) = (self.as_slice(), before.as_slice()) else { return false };
+        let (mut kept, mut changed) = (before.iter().peekable(), 0);
+        for entry in after {
+            let old = kept.next_if(|old| old.key == entry.key).map(|old| old.pair().1);
+            let new = changes.iter().find(|(key, _)| **key == entry.key).map(|(_, value)| *value);
+            changed += usize::from(new.is_some());
+            if new.or(old) != entry.value.as_ref() {
+                return false;
+            }
+        }
+        kept.next().is_none() && changed == changes.len()
     }
 
     /// Visits each element that only one of the sets has, with whether that is `other`, until `visit`

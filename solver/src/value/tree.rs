@@ -4,12 +4,12 @@
 //! under it, so that those need not be worked out again for the parts that an update left alone.
 
 use std::cmp::Ordering;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use super::Value;
 
 /// The most entries in a leaf, and the most children of a branch.
-const WIDTH: usize = 32;
+const WIDTH: usize = 16;
 
 /// An element of a set. A pair is stored unboxed, as a key and a value.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -48,22 +48,34 @@ impl From<Value> for Entry {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone)]
 pub(super) struct Node {
     /// A leaf has entries and a branch has children, none of them empty.
     entries: Vec<Entry>,
     children: Vec<Arc<Node>>,
+    /// A branch's first and last entry.
+    ends: Option<Box<[Entry; 2]>>,
     pub len: usize,
     pub repeats_key: bool,
     pub has_unlisted: bool,
 }
 
-pub(super) static EMPTY: LazyLock<Node> = LazyLock::new(Node::default);
+pub(super) static EMPTY: Node = Node {
+    entries: Vec::new(),
+    children: Vec::new(),
+    ends: None,
+    len: 0,
+    repeats_key: false,
+    has_unlisted: false,
+};
 
 impl Node {
     /// The tree of entries that are sorted and distinct.
     pub fn build(entries: Vec<Entry>) -> Option<Arc<Node>> {
-        Node::root(split(entries, Node::leaf))
+        match entries.len() {
+            1..=WIDTH => Some(Arc::new(Node::leaf(entries))),
+            _ => Node::root(split(entries, Node::leaf)),
+        }
     }
 
     fn root(mut level: Level) -> Option<Arc<Node>> {
@@ -81,6 +93,7 @@ impl Node {
             has_unlisted: !entries.iter().all(plain),
             entries,
             children: Vec::new(),
+            ends: None,
         }
     }
 
@@ -91,16 +104,19 @@ impl Node {
             repeats_key: children.iter().any(|child| child.repeats_key) || children.windows(2).any(straddles),
             has_unlisted: children.iter().any(|child| child.has_unlisted),
             entries: Vec::new(),
+            ends: ends(&children),
             children,
         }
     }
 
+    #[inline]
     pub fn first(&self) -> Option<&Entry> {
-        self.children.first().map_or(self.entries.first(), |child| child.first())
+        self.ends.as_ref().map_or(self.entries.first(), |ends| Some(&ends[0]))
     }
 
+    #[inline]
     pub fn last(&self) -> Option<&Entry> {
-        self.children.last().map_or(self.entries.last(), |child| child.last())
+        self.ends.as_ref().map_or(self.entries.last(), |ends| Some(&ends[1]))
     }
 
     /// The entries, if they all lie in one leaf.
@@ -145,6 +161,22 @@ impl Node {
     /// The tree with `entry` present or absent.
     pub fn with(&self, entry: &Entry, present: bool) -> Option<Arc<Node>> {
         Node::root(self.edited(entry, present))
+    }
+
+    /// In a plain function, gives a key that is there another plain value, copying only what is shared.
+    /// Returns whether the key was there.
+    pub fn replace(node: &mut Arc<Node>, key: &Value, value: &Value) -> bool {
+        let node = Arc::make_mut(node);
+        if node.children.is_empty() {
+            let entry = node.entries.iter_mut().find(|entry| entry.key == *key);
+            return entry.map(|entry| entry.value = Some(value.clone())).is_some();
+        }
+        let at = node.child_at(&|entry| entry.key < *key);
+        let was_there = Node::replace(&mut node.children[at], key, value);
+        if at == 0 || at + 1 == node.children.len() {
+            node.ends = ends(&node.children);
+        }
+        was_there
     }
 
     fn edited(&self, entry: &Entry, present: bool) -> Level {
@@ -192,6 +224,10 @@ impl Node {
             }
         }
     }
+}
+
+fn ends(children: &[Arc<Node>]) -> Option<Box<[Entry; 2]>> {
+    Some(Box::new([children.first()?.first()?.clone(), children.last()?.last()?.clone()]))
 }
 
 type Level = smallvec::SmallVec<[Arc<Node>; 2]>;

@@ -11,6 +11,7 @@ const TERMS: &str = r"\dom f
     f \inv
     (s \cup \dom f, s \cap \dom f, s \setminus \dom f)
     (s \dres f, s \ndres f, f \rres \{ i \}, f \nrres \{ i \})
+    f \oplus \{ 1 \mapsto i, 200 \mapsto i, 0 \mapsto i \} = f \oplus (\{ 0, 1, 200 \} \cross \{ i \})
     \dom f = s
     s \subseteq \dom f
     f \in \nat \pfun (i \upto 400)

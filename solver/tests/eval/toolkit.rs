@@ -15,7 +15,7 @@ const TERMS: &str = r"s \cup t; s \cap t; s \setminus t; s \subseteq t; s \cross
     f \bcount i; i \inbag f; f \filter s; s \extract f; f \prefix g; \nat \cap s; f \nrres \nat_1; (i \upto j) \ndres f
     f \in s \rel t; f \in s \pfun t; f \in s \fun t; f \in s \pinj t; f \in s \inj t; f \in s \psurj t; f \in s \surj t
     f \in s \bij t; f \in s \ffun t; f \in s \finj t; f \in \seq s; f \in \seq_1 s; f \in \iseq s; f \in \bag s
-    t \in \finset_1 s; s \pfun \{ i \}; \{ i, j \} \surj t";
+    f \oplus \{ i \mapsto j, j \mapsto 1 \}; g = f \oplus \{ i \mapsto j \}; t \in \finset_1 s; s \pfun \{ i \}; \{ i, j \} \surj t";
 
 #[test]
 fn native_code_agrees_with_the_definitions() {
