@@ -4,7 +4,7 @@ use zoracle_grammar::core::{Binder, Op, Scope, Substitution, Term, Var};
 
 use super::logic::{implication, junction};
 use super::patterns::{is_known, solve};
-use super::{Keep, Simplifier};
+use super::{Keep, Simplifier, as_guarded};
 
 impl Simplifier<'_> {
     pub(super) fn binder(&mut self, binder: Binder, scope: &Scope, keep: Keep) -> Term {
@@ -41,7 +41,16 @@ impl Simplifier<'_> {
     }
 
     pub(super) fn narrow(&mut self, scope: &Scope) -> Scope {
-        self.one_point(scope, Keep::Truth, Keep::Value)
+        let Scope { vars, guard, body } = self.one_point(scope, Keep::Truth, Keep::Value);
+        // An undefined element is left out, so its guard joins the comprehension's and a λ stays one.
+        match as_guarded(&body) {
+            Some((condition, value)) => self.narrow(&Scope {
+                vars,
+                guard: Term::and([guard, condition.clone()]),
+                body: value.clone(),
+            }),
+            None => Scope { vars, guard, body },
+        }
     }
 
     fn exists(&mut self, vars: &[Var], predicate: &Term, keep: Keep) -> Term {
