@@ -32,7 +32,9 @@ pub fn handle_interruptions() {
 
 /// Sets up rayon's pool, and runs the job on a thread with as roomy a stack as the workers'.
 pub fn with_threads<T: Send>(jobs: Option<NonZeroU16>, job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    let failed = |cause: &dyn std::error::Error| Error::Input(format!("cannot start the threads: {cause}"));
+    let failed = |cause: &dyn std::error::Error| {
+        Error::Input(format!("cannot start the threads: {cause}; try fewer --jobs"))
+    };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, |jobs| jobs.get().into()));
     pool.stack_size(STACK_BYTES).build_global().map_err(|cause| failed(&cause))?;
     thread::scope(|scope| {
