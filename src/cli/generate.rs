@@ -2,16 +2,19 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
+use zoracle::oracle::{self, Coverage, Summary};
+use zoracle::rows::{Catalog, Log};
 use zoracle::suite::manifest::OperationEntry;
 use zoracle::suite::{self, Change, Folder, Suite, SuiteOptions};
 use zoracle::tactics::{IntRange, Partitions, Tactic, TacticOptions};
-use zoracle::{Model, Result};
+use zoracle::{Model, Result, files};
 
 use super::domains::{SplitArgs, load_system};
-use super::options::{ModelArgs, SeedArgs, ShardArgs, StyleArgs};
+use super::options::{LogArgs, ModelArgs, SeedArgs, ShardArgs, StyleArgs};
 use super::{Status, process};
 
 /// Write a CSV suite for each operation
@@ -31,6 +34,11 @@ pub struct Args {
     /// Keep a small subset of the rows that meets every goal
     #[arg(long, alias = "minimize")]
     minimise: bool,
+    /// Leave out the goals that the passing rows of this log meet (repeatable)
+    #[arg(long, value_name = "LOG")]
+    missing_from: Vec<PathBuf>,
+    #[command(flatten)]
+    log: LogArgs,
     #[command(flatten)]
     tactics: TacticArgs,
     #[command(flatten)]
@@ -83,6 +91,7 @@ pub fn run(args: &Args) -> Result<Status> {
         tactics: args.tactics.options()?,
         invalid: args.invalid,
         minimise: args.minimise,
+        missing_from: None,
         seed: args.seed.seed,
         style: args.style.style(),
         shard: args.shard.shard,
@@ -107,7 +116,9 @@ pub fn run(args: &Args) -> Result<Status> {
 fn generate(args: &Args, options: &SuiteOptions, spec: &Path, output: &Path) -> Result<Status> {
     let model = load_system(&args.model, spec)?;
     let folder = Folder::open(output)?;
-    let suite = with_progress(&model, options, &folder)?;
+    let missing_from =
+        (!args.missing_from.is_empty()).then(|| coverage(args, options, &model)).transpose()?;
+    let suite = with_progress(&model, &SuiteOptions { missing_from, ..options.clone() }, &folder)?;
     let changes = if args.check { folder.changes(&suite)? } else { folder.write(&suite)? };
 
     let mut out = io::stdout().lock();
@@ -118,6 +129,23 @@ fn generate(args: &Args, options: &SuiteOptions, spec: &Path, output: &Path) -> 
     }
     summarise_changes(&mut out, output, &changes, args.check)?;
     Ok(if args.check && !changes.is_empty() { Status::Finding } else { status })
+}
+
+/// What the logs meet. Where rows leave out their state, only reading them as runs tells their domains.
+fn coverage(args: &Args, options: &SuiteOptions, model: &Model) -> Result<Arc<Coverage>> {
+    let (catalog, coverage) = (Catalog::new(model), Coverage::new(model, &options.split, &options.tactics));
+    let marking = oracle::Options { coverage: Some(&coverage), ..oracle::Options::default() };
+    for path in &args.missing_from {
+        files::protect(path);
+        let open = || Log::open(path, &catalog, &args.log.options()?);
+        let by_row = oracle::check(&catalog, &open()?, marking, &mut Summary::default());
+        let as_runs = !files::is_standard(path)
+            && oracle::trace(&catalog, &open()?, marking, &mut Summary::default()).is_ok();
+        if !as_runs {
+            by_row?;
+        }
+    }
+    Ok(Arc::new(coverage))
 }
 
 /// The bar draws itself only on a terminal.

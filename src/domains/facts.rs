@@ -65,18 +65,21 @@ impl Facts {
 
     /// Whether the predicate plainly cannot be true.
     pub fn refute(&self, predicate: &Term) -> bool {
-        let all_refuted = |conjunct: &Term| match conjunct.as_op() {
+        let is_false = |conjunct: &Term| match conjunct.as_op() {
             Some((Op::Or, disjuncts)) => disjuncts.iter().all(|disjunct| self.refute(disjunct)),
+            Some((Op::Eq, [display, none] | [none, display])) if is_empty(none) => {
+                matches!(display.as_op(), Some((Op::Set | Op::Seq | Op::Bag, [_, ..])))
+            }
             _ => false,
         };
-        self.clash(predicate).is_some() || predicate.conjuncts().iter().any(all_refuted)
+        self.clash(predicate).is_some() || predicate.conjuncts().iter().any(is_false)
     }
 
     /// Whether the predicate plainly cannot be false.
     pub fn entail(&self, predicate: &Term) -> bool {
         predicate.conjuncts().iter().all(|conjunct| match conjunct.as_op() {
             Some((Op::Or, disjuncts)) if disjuncts.iter().any(|disjunct| self.entail(disjunct)) => true,
-            _ => self.clash(&opposite(conjunct)).is_some(),
+            _ => self.refute(&opposite(conjunct)),
         })
     }
 }

@@ -5,21 +5,21 @@ use rustc_hash::FxHashMap;
 use zoracle_grammar::core::{Binder, Kind, Label, Op, Term};
 
 use super::cases::Branch;
-use super::terms::{mentions_results, parts, shortened};
+use super::terms::{mentions_results, shortened};
 use crate::Model;
 use crate::model::Operation;
 
 /// A title is cut to this many characters.
 const MAX_TITLE: usize = 60;
 
-/// The schemas that make up a case, or else what it says of the before-state and inputs, or else all of it.
-pub(super) fn title(model: &Model, operation: &Operation, guard: &Term) -> String {
+/// The schemas that make up a case, or else what its `unsplit` literals say of the before-state and
+/// inputs, or else all that they say, or else the whole guard.
+pub(super) fn title(model: &Model, operation: &Operation, guard: &Term, unsplit: &[Term]) -> String {
     let schemas = schemas(model, guard);
     if !schemas.is_empty() {
         return shortened(schemas.iter().unique().join(" ∧ "), MAX_TITLE);
     }
-    let all = parts(model, guard);
-    let own = all.iter().filter(|part| !model.is_context(part)).collect_vec();
+    let own = unsplit.iter().filter(|part| !model.is_context(part)).collect_vec();
     let before = own.iter().copied().filter(|part| !mentions_results(operation, part)).collect_vec();
     let shown = [before, own].into_iter().find(|parts| !parts.is_empty()).unwrap_or(vec![guard]);
     shortened(Term::and(shown.into_iter().cloned()).display(model.spec()).to_string(), MAX_TITLE)
@@ -29,12 +29,12 @@ fn schemas(model: &Model, term: &Term) -> Vec<String> {
     match (term.label(), term.kind()) {
         _ if model.is_context(term) => Vec::new(),
         (Some(Label::Schema { name, .. }), _) if name.starts_with(['Δ', 'Ξ']) => Vec::new(),
-        (Some(Label::Schema { name, strokes }), _) => vec![format!("{name}{strokes}")],
+        (Some(Label::Schema { name, .. }), _) => vec![name.to_string()],
         (_, Kind::Op(Op::And, _) | Kind::Bind(Binder::Exists, _)) => {
             term.children().flat_map(|child| schemas(model, child)).collect()
         }
-        (_, Kind::Op(Op::Not, args)) if let Some(Label::Schema { name, strokes }) = args[0].label() => {
-            vec![format!("¬ {name}{strokes}")]
+        (_, Kind::Op(Op::Not, args)) if let Some(Label::Schema { name, .. }) = args[0].label() => {
+            vec![format!("¬ {name}")]
         }
         _ => Vec::new(),
     }

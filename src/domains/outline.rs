@@ -93,8 +93,25 @@ impl Outline {
             let Some(first) = open.iter().position(fails) else { break };
             found.push(open.remove(first));
         }
-        found
+        if found.len() > 1 { irredundant(before, &self.conditions, found, |_| true) } else { found }
     }
+}
+
+/// The conditions without those `suspect` ones that follow from the others and what is `given`.
+pub(super) fn irredundant(
+    session: &mut Session,
+    given: &[Term],
+    mut conditions: Vec<Term>,
+    suspect: impl Fn(&Term) -> bool,
+) -> Vec<Term> {
+    for index in (0..conditions.len()).rev() {
+        let condition = conditions.remove(index);
+        let query = [given, &conditions, &[not_true(&condition)]].concat();
+        if !suspect(&condition) || !matches!(session.decide(&query), Outcome::Impossible(_)) {
+            conditions.insert(index, condition);
+        }
+    }
+    conditions
 }
 
 /// The literal with each `if` that the facts decide replaced by its branch. Otherwise it stays as written.

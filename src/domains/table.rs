@@ -7,6 +7,8 @@ use serde::Serialize;
 use zoracle_grammar::core::{Op, Term};
 use zoracle_solver::Session;
 
+use super::outline::irredundant;
+use super::terms::mentions_results;
 use super::{Domain, Domains, Facts, Outline, Status};
 use crate::Model;
 use crate::model::Operation;
@@ -51,20 +53,23 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn entry(&mut self, domain: &Domain) -> Entry {
-        let outline = Outline::of(self.model, self.operation, &domain.literals);
         let (conditions, result, reason) = match &domain.status {
+            Status::Infeasible(core) => (self.written(&domain.literals), String::new(), self.reason(core)),
             Status::Feasible(_) => {
+                let outline = Outline::of(self.model, self.operation, &domain.literals);
                 let implicit = outline.implicit_conditions(self.model, &mut self.before);
+                let is_negative = |condition: &Term| matches!(condition.as_op(), Some((Op::Not, _)));
+                let conditions = tidied([outline.conditions.clone(), implicit].concat());
                 (
-                    tidied([outline.conditions.clone(), implicit].concat()),
+                    irredundant(&mut self.before, &[], conditions, is_negative),
                     self.result(&outline),
                     String::new(),
                 )
             }
-            Status::Infeasible(core) => {
-                (outline.conditions.clone(), self.result(&outline), self.reason(core))
+            Status::Unknown(reason) => {
+                let outline = Outline::of(self.model, self.operation, &domain.literals);
+                (outline.conditions.clone(), self.result(&outline), reason.clone())
             }
-            Status::Unknown(reason) => (outline.conditions.clone(), self.result(&outline), reason.clone()),
         };
         Entry {
             op: self.operation.name.to_string(),
@@ -74,6 +79,13 @@ impl Writer<'_> {
             result,
             reason,
         }
+    }
+
+    /// What the literals themselves say of the before-state and inputs.
+    fn written(&self, literals: &[Term]) -> Vec<Term> {
+        let is_shown =
+            |literal: &&Term| !self.model.is_context(literal) && !mentions_results(self.operation, literal);
+        literals.iter().filter(is_shown).cloned().collect()
     }
 
     fn result(&self, outline: &Outline) -> String {

@@ -38,6 +38,8 @@ pub struct OptionsEntry {
     pub cross: bool,
     pub minimise: bool,
     pub invalid: bool,
+    /// Whether the goals that a log met were left out.
+    pub missing_only: bool,
     pub int_range: Option<String>,
     pub max_domains: usize,
     pub seed: u64,
@@ -139,6 +141,7 @@ impl OptionsEntry {
             cross: tactics.cross,
             minimise: options.minimise,
             invalid: options.invalid,
+            missing_only: options.missing_from.is_some(),
             int_range: tactics.int_range.map(|range| range.to_string()),
             max_domains: options.split.max_domains,
             seed: options.seed,

@@ -14,7 +14,7 @@ mod render;
 mod solve;
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use zoracle_solver::Assignment;
@@ -26,11 +26,12 @@ pub use operation::{Attainment, Row, Tests};
 use self::fingerprint::fingerprint;
 use self::manifest::OperationEntry;
 use crate::domains::{self, Domains, SplitOptions};
-use crate::rows::{Shard, Style};
+use crate::oracle::Coverage;
+use crate::rows::{Catalog, Shard, Style};
 use crate::tactics::TacticOptions;
 use crate::{Model, Result};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct SuiteOptions {
     pub split: SplitOptions,
     pub tactics: TacticOptions,
@@ -38,6 +39,8 @@ pub struct SuiteOptions {
     pub invalid: bool,
     /// Whether to keep only a small subset of the rows that still meets every goal.
     pub minimise: bool,
+    /// The goals that a log has met already, which are left out.
+    pub missing_from: Option<Arc<Coverage>>,
     pub seed: u64,
     pub style: Style,
     /// The operations are dealt to the shards in turn.
@@ -68,7 +71,14 @@ pub fn generate(
     options.tactics.validate(model)?;
     let order: Vec<String> = model.operations.iter().map(|operation| operation.name.to_string()).collect();
     let files = file_stems(&order).into_iter().map(|stem| format!("{stem}.csv")).collect();
-    let job = Job { model, options, folder, files, domains: order.iter().map(|_| OnceLock::new()).collect() };
+    let job = Job {
+        model,
+        catalog: Catalog::new(model),
+        options,
+        folder,
+        files,
+        domains: order.iter().map(|_| OnceLock::new()).collect(),
+    };
     let constants =
         constants::choose(model, options.seed, |index, constants| match job.current(index, constants) {
             Some(entry) if !entry.own_constants => None,
@@ -87,6 +97,7 @@ pub fn generate(
 
 struct Job<'a> {
     model: &'a Model,
+    catalog: Catalog<'a>,
     options: &'a SuiteOptions,
     folder: &'a Folder,
     /// For each operation, its file's name, and its domains once they are needed.
@@ -103,7 +114,7 @@ impl Job<'_> {
     /// The folder's entry for an operation, if nothing that it came from has changed.
     fn current(&self, index: usize, constants: &Assignment) -> Option<&OperationEntry> {
         let fingerprint = fingerprint(self.model, &self.model.operations[index], self.options, constants);
-        self.folder.intact(&self.files[index], &fingerprint)
+        self.folder.intact(&self.files[index], &fingerprint).filter(|_| self.options.missing_from.is_none())
     }
 
     fn build(&self, index: usize, constants: &Assignment) -> Result<(OperationEntry, Option<String>)> {
@@ -112,7 +123,7 @@ impl Job<'_> {
         }
         let (operation, domains) = (&self.model.operations[index], self.domains(index));
         let tests = Tests::of(self.model, operation, domains, self.options, constants);
-        let (text, ids) = render::csv(self.model, operation, domains, &tests, self.options.style)?;
+        let (text, ids) = render::csv(&self.catalog, index, domains, &tests, self.options.style)?;
         let mut entry = OperationEntry::new(self.model, operation, domains, &tests, &ids);
         entry.fingerprint = fingerprint(self.model, operation, self.options, constants);
         if !ids.is_empty() {

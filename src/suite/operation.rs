@@ -43,7 +43,10 @@ impl Tests {
         options: &SuiteOptions,
         constants: &Assignment,
     ) -> Tests {
-        let goals = tactics::goals(model, operation, domains, &options.tactics);
+        let mut goals = tactics::goals(model, operation, domains, &options.tactics);
+        if let Some(log) = &options.missing_from {
+            goals.retain(|goal| !log.met(&operation.name, &domains.list[goal.domain].name, &goal.text));
+        }
         let pins = constants::pins(model, operation, constants);
         let problem = solve::Problem { model, operation, domains, options, pins: &pins };
         let mut tests = solve::solve(&problem, &goals);

@@ -1,21 +1,30 @@
 //! An operation's tests as CSV.
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
-use super::{Attainment, Tests};
+use super::{Attainment, Row, Tests};
+use crate::Result;
 use crate::domains::Domains;
-use crate::model::Operation;
-use crate::rows::{Encoder, Style, Syntax, write_table};
-use crate::{Model, Result};
+use crate::oracle::{Engine, Stepper};
+use crate::rows::{Call, Catalog, Encoder, OpId, Style, Syntax, write_table};
+
+/// `_goal` names this many of a row's goals. `suite.json` has them all.
+const GOALS_SHOWN: usize = 4;
+/// This many rows share the work of compiling their operation.
+const CHUNK: usize = 32;
 
 /// The file's text, and the `_id` of each row.
 pub(super) fn csv(
-    model: &Model,
-    operation: &Operation,
+    catalog: &Catalog,
+    op: OpId,
     domains: &Domains,
     tests: &Tests,
     style: Style,
 ) -> Result<(String, Vec<String>)> {
+    let (model, operation) = (catalog.model(), catalog.operation(op));
+    let free: Vec<String> =
+        tests.rows.par_chunks(CHUNK).flat_map_iter(|rows| free_results(catalog, op, rows)).collect();
     let mut goals = vec![Vec::new(); tests.rows.len()];
     for (goal, attainment) in &tests.goals {
         if let Attainment::Met(row) = attainment {
@@ -24,14 +33,14 @@ pub(super) fn csv(
     }
     let encoder = Encoder::new(model.spec(), operation, style);
     let has_refusals = tests.rows.iter().any(|row| row.domain.is_none());
-    let records = tests.rows.iter().zip(goals).map(|(row, goals)| {
+    let records = tests.rows.iter().zip(goals).zip(free).map(|((row, goals), free)| {
         let mut record = encoder.record(&row.values);
         let id = record.id(&operation.name);
-        record.prepend("_goal", goals.iter().unique().join("; "));
+        record.prepend("_goal", goals.iter().unique().take(GOALS_SHOWN).join("; "));
         record.prepend("_domain", row.domain.map_or("", |domain| &domains.list[domain].name));
         record.prepend("_op", operation.name.as_str());
         record.prepend("_id", id.clone());
-        record.append("_free", "");
+        record.append("_free", free);
         if has_refusals {
             record.append("_refused", row.domain.is_none().to_string());
         }
@@ -41,4 +50,19 @@ pub(super) fn csv(
     let mut text = Vec::new();
     write_table(&mut text, Syntax::Csv, &records)?;
     Ok((String::from_utf8_lossy(&text).into_owned(), ids))
+}
+
+/// For each row, the results for which the spec allows other values too.
+fn free_results(catalog: &Catalog, op: OpId, rows: &[Row]) -> Vec<String> {
+    let (mut stepper, variables) = (Stepper::new(catalog, Engine::Auto), &catalog.operation(op).variables);
+    let free = |Row { domain, values }: &Row| {
+        let given =
+            variables.iter().map(|each| values.get(&each.var).filter(|_| !each.role.is_result()).cloned());
+        let carriers =
+            values.clone().into_iter().filter(|(var, _)| variables.iter().all(|each| each.var != *var));
+        let free = domain
+            .map(|_| stepper.free(&Call { op, values: given.collect() }, &carriers.collect_vec(), values));
+        free.iter().flatten().map(|var| &var.name).join(" ")
+    };
+    rows.iter().map(free).collect()
 }

@@ -1,6 +1,6 @@
 //! `boundary`: on and next to each edge, far from it, and collections that are empty, single or full.
 
-use zoracle_grammar::core::{Op, Term, Type};
+use zoracle_grammar::core::{Op, Shape, Term, Type};
 
 use super::sites::Site;
 use super::{Partition, Subject};
@@ -57,7 +57,10 @@ fn extremes(subject: &Subject, value: &Term) -> Vec<Term> {
             compare(value, Op::GreaterEq, &Term::int(FAR)),
         ],
         Type::Set(element) if !subject.is_total(value) => {
-            let mut sizes = vec![value.equals(&empty(value.ty())), value.card().equals(&Term::int(1))];
+            let is_sequence = matches!(subject.shape(value), Some(Shape::Sequence(_)));
+            let none =
+                if is_sequence { Term::op(Op::Seq, [], value.ty().clone()) } else { empty(value.ty()) };
+            let mut sizes = vec![value.equals(&none), value.card().equals(&Term::int(1))];
             if constants(subject.model.spec(), element).len() > 1 {
                 sizes.push(value.equals(&Term::carrier(Type::clone(element))));
             }

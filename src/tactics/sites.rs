@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use zoracle_grammar::core::{Binder, Kind, Label, Op, Term, Var};
 
-use crate::domains::terms::{not_true, opposite};
+use crate::domains::terms::opposite;
 
 /// Terms under more conditions or bound variables than these are passed over.
 const MAX_CONDITIONS: usize = 12;
@@ -16,7 +16,7 @@ pub struct Site {
     /// The variables bound around it, renamed apart.
     pub bound: Vec<Var>,
     /// What makes it decide: the guards and `if` conditions around it, and its neighbours in each
-    /// `∧` true and in each `∨` not true.
+    /// `∧` true and in each `∨` false.
     pub conditions: Vec<Term>,
 }
 
@@ -40,9 +40,9 @@ impl Site {
     fn children(&self, free: &[Var]) -> Vec<Site> {
         match self.term.kind() {
             Kind::Op(Op::And, _) => self.among(&self.term.conjuncts(), Term::clone),
-            Kind::Op(Op::Or, args) => self.among(args, not_true),
+            Kind::Op(Op::Or, args) => self.among(args, opposite),
             Kind::Op(Op::Implies, args) => {
-                vec![self.inner(&args[0], [not_true(&args[1])]), self.inner(&args[1], args[0].conjuncts())]
+                vec![self.inner(&args[0], [opposite(&args[1])]), self.inner(&args[1], args[0].conjuncts())]
             }
             // The guard of an applied definition is no decision, since it must be true.
             Kind::Op(Op::If, args) if matches!(args[2].as_op(), Some((Op::Undefined, _))) => {

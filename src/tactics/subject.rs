@@ -109,7 +109,10 @@ impl<'a> Subject<'a> {
         let predicate = simplify(&self.model.theory, &predicate);
         let conditions = site.conditions.iter().filter(|condition| !self.is_given(site, condition));
         let site = Site { conditions: conditions.cloned().collect(), ..site.clone() };
-        let mut text = predicate.display(spec).to_string();
+        let mut shown = predicate.conjuncts();
+        shown.retain(|conjunct| !self.is_given(&site, conjunct));
+        let mut text =
+            if shown.is_empty() { predicate.clone() } else { Term::and(shown) }.display(spec).to_string();
         if !site.conditions.is_empty() {
             text = format!("{text} where {}", Term::and(site.conditions.clone()).display(spec));
         }

@@ -1,7 +1,7 @@
 //! The cases inside a literal: `if`, the equations of defined functions, and recursion.
 
 use rustc_hash::FxHashSet;
-use zoracle_grammar::core::{Binder, Kind, Op, Term, Var};
+use zoracle_grammar::core::{Binder, Kind, Label, Op, Term, Var};
 use zoracle_solver::simplify::simplify;
 
 use super::Splitter;
@@ -28,7 +28,8 @@ impl Splitter<'_> {
     }
 
     fn within(&mut self, term: &Term, position: &Position, seen: &mut FxHashSet<usize>) -> Branch {
-        if !seen.insert(term.id()) || self.model.is_context(term) {
+        let is_invariant = matches!(term.label(), Some(Label::Schema { .. })) && self.model.is_context(term);
+        if !seen.insert(term.id()) || is_invariant {
             return Branch::default();
         }
         let is_free = |term: &Term| !mentions_any(term, &position.bound);

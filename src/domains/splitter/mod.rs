@@ -122,10 +122,10 @@ impl Splitter<'_> {
         undefined: Option<Branch>,
     ) -> Branch {
         let contrary = opposite(condition);
-        let title = names::title(self.model, self.operation, &contrary);
+        let title = names::title(self.model, self.operation, &contrary, &[]);
         let mut alternatives = vec![self.when(condition, then), self.whole(title, contrary, otherwise)];
         if let Some(branch) = undefined.filter(|_| !condition.is_total()) {
-            let title = format!("{} undefined", names::title(self.model, self.operation, condition));
+            let title = format!("{} undefined", names::title(self.model, self.operation, condition, &[]));
             let alternative = self.whole(title, condition.defined().negated(), branch);
             alternatives.push(Alternative { exceptional: true, ..alternative });
         }
@@ -135,9 +135,11 @@ impl Splitter<'_> {
     /// An alternative whose guard is split too.
     fn when(&mut self, guard: &Term, then: Branch) -> Alternative {
         let own = self.split(guard);
-        let named_within = own.literals.is_empty() && matches!(guard.as_op(), Some((Op::Or, _)));
-        let title =
-            if named_within { String::new() } else { names::title(self.model, self.operation, guard) };
+        let title = match own.literals.is_empty() && own.choices.iter().all(|choice| !choice.exclusive) {
+            // The guard is true just where a case of each of its disjunctions is, and those have names.
+            true if !own.choices.is_empty() => String::new(),
+            _ => names::title(self.model, self.operation, guard, &own.literals),
+        };
         self.alternative(title, guard.clone(), own.and(then))
     }
 
