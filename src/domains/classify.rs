@@ -54,35 +54,43 @@ impl Classifier {
     /// that the before-state and inputs point to. There is none if the values do not tell.
     pub fn path(&self, frame: &mut Frame) -> Option<Path> {
         let mut path = Path::new();
-        self.follow(frame, &mut path).map(|()| path)
+        self.follow(frame, false, &mut path).map(|()| path)
     }
 
-    fn follow(&self, frame: &mut Frame, path: &mut Path) -> Option<()> {
+    /// As [`path`](Self::path), for a row that is known to be allowed though it may lack values.
+    /// Where all alternatives but one are ruled out, that one is taken.
+    pub fn path_of_allowed(&self, frame: &mut Frame) -> Option<Path> {
+        let mut path = Path::new();
+        self.follow(frame, true, &mut path).map(|()| path)
+    }
+
+    fn follow(&self, frame: &mut Frame, is_allowed: bool, path: &mut Path) -> Option<()> {
         for tests in &self.choices {
-            let mut taken = passing(tests, |test| &test.before, frame)?;
-            if taken.len() > 1 {
-                taken = passing(taken, |test| &test.rest, frame)?;
+            let mut open: Open = tests.iter().map(|test| (test, true)).collect();
+            rule_out(&mut open, |test| &test.before, frame);
+            if open.len() > 1 {
+                rule_out(&mut open, |test| &test.rest, frame);
             }
-            for test in taken {
+            let is_certain = open.iter().all(|&(_, is_true)| is_true) || (is_allowed && open.len() == 1);
+            if open.is_empty() || !is_certain {
+                return None;
+            }
+            for (test, _) in open {
                 add_case(path, test.case);
-                test.within.follow(frame, path)?;
+                test.within.follow(frame, is_allowed, path)?;
             }
         }
         Some(())
     }
 }
 
-/// The tests whose part is true, if there are any and all could be evaluated.
-fn passing<'t>(
-    tests: impl IntoIterator<Item = &'t Test>,
-    part: impl Fn(&Test) -> &Predicate,
-    frame: &mut Frame,
-) -> Option<SmallVec<[&'t Test; 4]>> {
-    let mut passed = SmallVec::new();
-    for test in tests {
-        if part(test).holds(frame).ok()? {
-            passed.push(test);
-        }
-    }
-    (!passed.is_empty()).then_some(passed)
+/// The alternatives that are not ruled out, each with whether all that was asked of it is true.
+type Open<'t> = SmallVec<[(&'t Test, bool); 16]>;
+
+fn rule_out(open: &mut Open, part: impl Fn(&Test) -> &Predicate, frame: &mut Frame) {
+    open.retain(|(test, is_true)| {
+        let holds = part(test).holds(frame);
+        *is_true &= holds.is_ok();
+        holds.unwrap_or(true)
+    });
 }
