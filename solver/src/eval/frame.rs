@@ -86,7 +86,7 @@ impl Frame {
         self.slots.get(slot)?.value.as_ref()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, slot: usize, value: Value) {
         self.assign(slot, Some(value));
     }
@@ -97,16 +97,20 @@ impl Frame {
     }
 
     /// Sets or unsets a variable.
-    #[inline]
+    #[inline(always)]
     pub fn assign(&mut self, slot: usize, value: Option<Value>) {
         if self.signature.vars.get(slot).is_some_and(Var::is_global) {
-            if self.slots[slot].value == value {
-                return;
-            }
-            self.epoch = self.clock;
-            self.work.answers.clear();
+            return self.assign_global(slot, value);
         }
         self.store(slot, value);
+    }
+
+    fn assign_global(&mut self, slot: usize, value: Option<Value>) {
+        if self.slots[slot].value != value {
+            self.epoch = self.clock;
+            self.work.answers.clear();
+            self.store(slot, value);
+        }
     }
 
     #[inline(always)]

@@ -38,11 +38,7 @@ impl World {
         let spec = zoracle_grammar::load_text("world.tex", &[SPEC, more].concat())
             .unwrap_or_else(|errors| panic!("{errors}"));
         let vars = spec.schemas["Vars"].components.iter().map(|component| component.var.clone()).collect();
-        let theory = if more.is_empty() {
-            Theory::new(spec)
-        } else {
-            axioms::resolve(spec, &Settings::default()).unwrap()
-        };
+        let theory = axioms::resolve(spec, &Settings::default()).unwrap();
         World { theory, vars }
     }
 
