@@ -93,7 +93,7 @@ impl JudgeArgs {
             (mode.judge)(&catalog, &log, options, &mut outputs)?;
             name_unknown_columns(&log);
         }
-        outputs.summary.coverage = coverage.as_ref().map(Coverage::report);
+        outputs.summary.coverage = coverage.as_ref().map(|coverage| coverage.report(model));
         let counts = outputs.finish(self.text_output())?;
         Ok(status(&counts, self.allow_outside))
     }

@@ -2,13 +2,14 @@
 
 use itertools::Itertools;
 use zoracle_grammar::core::Var;
-use zoracle_solver::{Assignment, Value};
+use zoracle_solver::Value;
 
 use super::case::{Case, missing_constants};
 use super::explain::{self, Diagnosis, Failure};
 use super::hidden::{Admission, Clash, Knowledge, Residue};
 use super::observer::Observer;
 use super::question::Question;
+use super::shortcut::Shortcuts;
 use super::{Engine, Judgement, Options, Stepper, Verdict};
 use crate::rows::{Call, Catalog, OpId, Row};
 
@@ -35,12 +36,19 @@ pub struct Checker<'c> {
     options: Options<'c>,
     /// What the rows that passed show of the constants.
     knowledge: Knowledge,
+    shortcuts: Shortcuts,
 }
 
 impl<'c> Checker<'c> {
     pub fn new(catalog: &'c Catalog<'c>, options: Options<'c>) -> Checker<'c> {
         let stepper = Stepper::new(catalog, options.engine);
-        Checker { stepper, observer: Observer::new(options), options, knowledge: Knowledge::default() }
+        Checker {
+            stepper,
+            observer: Observer::new(options),
+            options,
+            knowledge: Knowledge::default(),
+            shortcuts: Shortcuts::default(),
+        }
     }
 
     pub fn judge(&mut self, row: &Row) -> Judgement {
@@ -107,6 +115,13 @@ impl<'c> Checker<'c> {
     fn judge_with_constants(&mut self, row: &Row) -> Judgement {
         let calls = row.calls.as_deref().unwrap_or_default();
         let cases = calls.iter().map(|call| self.with_constants(call, row)).collect_vec();
+        if let ([case], Engine::Auto, []) = (cases.as_slice(), self.options.engine, row.carriers.as_slice()) {
+            let search = self.stepper.search(case.op());
+            search.load_case(case);
+            if self.shortcuts.lets_through(search, case.op(), Question::of_row(row.refused)) {
+                return self.pass(row, Some(case.op()));
+            }
+        }
         let reduce = |case| {
             Some((case, self.stepper.reduce(case, Question::of_row(row.refused), &mut self.knowledge)?))
         };
@@ -116,23 +131,32 @@ impl<'c> Checker<'c> {
         } else {
             self.learn(row, open[0], residues)
         };
-        if let Admission::Fits(_) = admission {
-            return self.pass_as(row, &open);
-        }
-        let watcher = std::mem::replace(&mut self.observer, Observer::new(Options::default()));
-        let alone = self.judge_alone(row);
-        self.observer = watcher;
+        self.shortcuts.conclude(matches!(admission, Admission::Fits(_)));
         match admission {
-            _ if !alone.passed() && alone.verdict != Verdict::Unknown => alone,
-            Admission::Clash(mut clash) => {
+            Admission::Fits(_) => self.pass_as(row, &open),
+            Admission::Unknown(reason) => {
+                self.fault_alone(row).unwrap_or_else(|| self.judgement(row, None, Verdict::Unknown, reason))
+            }
+            Admission::Clash(mut clash) => self.fault_alone(row).unwrap_or_else(|| {
                 let settled = missing_constants(self.stepper.catalog.operation(calls[0].op), &calls[0]);
                 clash.earlier.extend(settled.filter_map(|(_, constant)| self.knowledge.equation(constant)));
                 let diagnosis = explain::against_earlier_rows(&mut self.stepper, &cases, row.refused, &clash);
                 self.fail(row, &cases, diagnosis)
-            }
-            Admission::Unknown(reason) => self.judgement(row, None, Verdict::Unknown, reason),
-            Admission::Fits(_) => unreachable!("a row that fits has passed"),
+            }),
         }
+    }
+
+    /// The verdict on a row that no value of the constants fits, whatever came before it.
+    fn fault_alone(&mut self, row: &Row) -> Option<Judgement> {
+        let calls = row.calls.iter().flatten();
+        let cases = calls.map(|call| Case::alone(call, &row.carriers)).collect_vec();
+        let mut is_ruled_out = |case| {
+            matches!(
+                self.stepper.ask(case, Question::of_row(row.refused), &mut Knowledge::default()),
+                Admission::Clash(_)
+            )
+        };
+        cases.iter().all(&mut is_ruled_out).then(|| self.judge_alone(row))
     }
 
     fn with_constants<'r>(&self, call: &'r Call, row: &'r Row) -> Case<'r> {
@@ -148,7 +172,7 @@ impl<'c> Checker<'c> {
         let Stepper { catalog, solver, .. } = &mut self.stepper;
         let residues = residues.into_iter().map(|residue| Residue { cells: Vec::new(), ..residue }).collect();
         let facts = Residue::either(residues, &[], catalog.model(), &mut self.knowledge).facts;
-        let globals: Assignment = case.globals(catalog.operation(case.op()));
+        let globals = case.globals(catalog.operation(case.op()));
         let admission = self.knowledge.learn(solver, facts, &globals, row.number);
         if self.knowledge.is_untidy(0) {
             self.knowledge.tidy(std::iter::empty());

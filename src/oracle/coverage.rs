@@ -9,10 +9,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use zoracle_grammar::core::{Name, Term};
+use zoracle_solver::Outcome;
 use zoracle_solver::eval::{Frame, Predicate, Program};
 
 use crate::Model;
 use crate::domains::{self, Cases, Domains, Path, SplitOptions};
+use crate::model::Operation;
 use crate::tactics::{self, Goal, TYPICAL, TacticOptions};
 
 /// The goals of a suite, each marked once a row is shown to meet it. Threads may share it.
@@ -63,11 +65,18 @@ impl Coverage {
         })
     }
 
-    pub fn report(&self) -> CoverageReport {
+    /// This asks the solver about each goal that is not met, and counts only those with a witness.
+    pub fn report(&self, model: &Model) -> CoverageReport {
         let mut report = CoverageReport::default();
-        for goals in &self.0 {
+        let possible: Vec<_> = self
+            .0
+            .par_iter()
+            .zip(&model.operations)
+            .map(|(goals, operation)| goals.possible(model, operation))
+            .collect();
+        for (goals, possible) in self.0.iter().zip(possible) {
             let mut is_entered = false;
-            for (goal, met) in &goals.list {
+            for (goal, met) in possible {
                 let (met, is_domain) = (met.load(Relaxed), goal.tactic == TYPICAL);
                 let (all, all_met) = match is_domain {
                     true => (&mut report.domains, &mut report.domains_met),
@@ -105,6 +114,19 @@ impl Coverage {
 
     fn goals(&self, operation: &str) -> Option<&Goals> {
         self.0.iter().find(|goals| goals.operation == operation)
+    }
+}
+
+impl Goals {
+    fn possible(&self, model: &Model, operation: &Operation) -> Vec<&(Goal, AtomicBool)> {
+        let mut session = model.session(operation);
+        let is_possible = |(goal, met): &&(Goal, AtomicBool)| {
+            let literals = [&self.domains.list[goal.domain].literals[..], &goal.literals].concat();
+            met.load(Relaxed)
+                || goal.tactic == TYPICAL
+                || matches!(session.decide(&literals), Outcome::Witness(_))
+        };
+        self.list.iter().filter(is_possible).collect()
     }
 }
 

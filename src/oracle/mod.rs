@@ -22,6 +22,7 @@ mod options;
 mod predict;
 mod question;
 mod search;
+mod shortcut;
 mod sink;
 mod stepper;
 mod summary;

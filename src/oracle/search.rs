@@ -38,6 +38,7 @@ pub type Pattern = SmallVec<[u64; 2]>;
 
 struct Planned {
     plan: Plan,
+    predicate: Term,
     /// The slots with no value on which the answer depends.
     open: Vec<usize>,
 }
@@ -84,9 +85,10 @@ impl<'c> Search<'c> {
         planned.plan.solve(frame, found)
     }
 
-    /// The slots with no value that a search for the state would have to find one for.
-    pub fn open(&mut self, question: Question) -> &[usize] {
-        &self.planned(question, Want::State).0.open
+    /// What a search for the state solves, and the slots with no value that this mentions.
+    pub fn relevant(&mut self, question: Question) -> (&Term, &[usize]) {
+        let (planned, _) = self.planned(question, Want::State);
+        (&planned.predicate, &planned.open)
     }
 
     fn planned(&mut self, question: Question, want: Want) -> (&Planned, &mut Frame) {
@@ -107,7 +109,7 @@ impl<'c> Search<'c> {
                 Want::State => is_state(operation.variables[slot].role),
                 Want::All => true,
             });
-            Planned { plan: program.plan(&predicate, &wanted, &hidden), open }
+            Planned { plan: program.plan(&predicate, &wanted, &hidden), predicate, open }
         });
         (planned, frame)
     }

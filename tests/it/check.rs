@@ -23,6 +23,7 @@ pub fn judge(command: &str, spec: &str, annotated: &str) {
         let ran = scratch.run(&args.collect_vec());
         assert!(scratch.path("v.csv").exists(), "{engine}: {ran:?}");
         let rows = records(&scratch.read("v.csv"));
+        std::fs::remove_file(scratch.path("v.csv")).unwrap();
         assert_eq!(rows.len(), expected.len());
         for (row, expected) in rows.iter().zip(&expected) {
             let (verdict, parts) = expected.split_once(": ").unwrap_or((expected, ""));
@@ -237,7 +238,8 @@ fn coverage_names_what_no_row_exercised() {
     let ran =
         scratch.run(&["check", &corpus("examples/bank.tex"), "log.jsonl", "--coverage", "--verdicts=v.csv"]);
     let ran = ran.exits(0).says("1 of 3 domains").says("not exercised: Transfer, NotEnough");
-    assert!(!ran.stdout.contains("bal src? = amount?"), "{}", ran.stdout);
+    let lists = |goal| ran.stdout.lines().any(|line| line.ends_with(goal));
+    assert!(lists("bal src? = amount? + 1") && !lists("bal src? = amount?") && !lists("#bal = 1"));
     assert!(records(&scratch.read("v.csv"))[0][4].contains("Move"));
 }
 

@@ -1,6 +1,7 @@
 //! Finding the conjuncts at fault, in the branch of each disjunction that comes nearest to being true.
 
 use zoracle_grammar::core::Term;
+use zoracle_solver::Truth;
 
 use crate::model::Role;
 use crate::oracle::hidden::{Narrower, Settled};
@@ -11,6 +12,8 @@ pub struct Blame {
     /// Those that cannot be true.
     pub faults: Vec<Term>,
     pub others: Vec<Term>,
+    /// Where no branch's condition holds, the faults of all the nearest.
+    pub alternatives: Vec<Term>,
 }
 
 impl Blame {
@@ -35,6 +38,11 @@ impl Blame {
             if pending.len() < count {
                 continue;
             }
+            if blame.faults.iter().any(|fault| is_guard(fault) && narrower.truth(fault) == Some(Truth::False))
+            {
+                blame.faults.retain(|fault| narrower.truth(fault) != Some(Truth::Undefined));
+                break;
+            }
             let choice =
                 pending.iter().enumerate().find_map(|(at, term)| Some((at, narrower.branches(term)?)));
             let Some((at, branches)) = choice else { break };
@@ -42,6 +50,7 @@ impl Blame {
             let nearest = Blame::nearest(narrower, &disjunction, &branches);
             blame.faults.extend(nearest.faults);
             blame.others.extend(nearest.others);
+            blame.alternatives.extend(nearest.alternatives);
         }
         blame.others.extend(pending);
         blame
@@ -61,9 +70,17 @@ impl Blame {
         let is_plain =
             |(other, _): &(Blame, _)| other.others.is_empty() && other.distance() == blame.distance();
         if branches.len() > 1 && blame.faults.len() == 1 && tried.iter().all(is_plain) {
-            return Blame { faults: vec![disjunction.clone()], others: Vec::new() };
+            return Blame { faults: vec![disjunction.clone()], ..Blame::default() };
         }
-        blame.clone()
+        let mut blame = blame.clone();
+
+        let (guards, _) = blame.distance();
+        if guards > 0 {
+            let tied = tried.iter().filter(|(other, _)| other.distance().0 == guards);
+            blame.alternatives =
+                tied.flat_map(|(other, _)| [&other.faults, &other.alternatives]).flatten().cloned().collect();
+        }
+        blame
     }
 
     /// A branch whose condition is false is further off than one with any number of wrong results.

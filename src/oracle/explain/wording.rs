@@ -40,19 +40,7 @@ pub fn describe(stepper: &mut Stepper, cases: &[Case], question: Question, clash
     let cases = cases.iter().filter(|case| case.op() == op).collect();
     let mut writer = Writer { stepper, model, operation, question: asked, cases };
     let (mut reason, grounds) = writer.reason(blame, clash, question == Question::Refusal);
-    let earlier = clash.earlier.iter().rev().take(MAX_FAULTS).rev();
-    let earlier =
-        earlier.map(|(row, fact)| format!("row {row} needs {}", fact.display(model.spec()))).join(", ");
-    if !clash.new.is_empty()
-        && clash.earlier.iter().all(|(_, fact)| fact.free_vars().iter().all(Var::is_global))
-    {
-        let needed = clash.new.iter().take(MAX_FAULTS).map(|fact| fact.display(model.spec())).join(" and ");
-        reason +=
-            &format!("; this needs {needed}{}{earlier}", if earlier.is_empty() { "" } else { ", but " });
-    } else if !clash.earlier.is_empty() {
-        let rows = clash.earlier.iter().rev().map(|(row, _)| row.to_string()).dedup().collect_vec();
-        reason += &format!("; no hidden values fit both this and row {}", listed(&rows, "and", true));
-    }
+    reason += &clash_words(model, clash);
     let concerned = operation
         .variables
         .iter()
@@ -61,6 +49,23 @@ pub fn describe(stepper: &mut Stepper, cases: &[Case], question: Question, clash
         .cloned()
         .collect();
     Diagnosis { verdict: Verdict::Fail, op, reason, concerned }
+}
+
+/// What the row and the earlier ones need of the constants, or else just which rows those are.
+fn clash_words(model: &Model, clash: &Clash) -> String {
+    let is_of_constants = |fact: &Term| fact.free_vars().iter().all(Var::is_global);
+    if !clash.new.iter().chain(clash.earlier.iter().map(|(_, fact)| fact)).all(is_of_constants) {
+        let rows = clash.earlier.iter().rev().map(|(row, _)| row.to_string()).dedup().collect_vec();
+        return match rows.is_empty() {
+            true => String::new(),
+            false => format!("; no hidden values fit both this and row {}", listed(&rows, "and", true)),
+        };
+    }
+    let new = clash.new.iter().filter(|fact| !fact.free_vars().is_empty()).take(MAX_FAULTS);
+    let new = new.map(|fact| format!("; this needs {}", fact.display(model.spec())));
+    let earlier = clash.earlier.iter().tail(MAX_FAULTS);
+    new.chain(earlier.map(|(row, fact)| format!("; row {row} needs {}", fact.display(model.spec()))))
+        .collect()
 }
 
 struct Writer<'a, 'c> {
@@ -93,7 +98,9 @@ impl Writer<'_, '_> {
                 suspects,
             );
         }
-        let faults = self.first_causes(blame.faults);
+        let mut faults = self.first_causes(blame.faults);
+        faults.extend(blame.alternatives.into_iter().filter(is_guard));
+        let faults = faults.into_iter().unique().collect_vec();
         let is_before = |var: &Var| self.slot(var).is_some() && Role::of(var) == Role::Before;
         let shows_state = faults.iter().flat_map(Term::free_vars).any(is_before);
         let grounds = if shows_state || self.question != Question::Step { Vec::new() } else { guards };
@@ -118,7 +125,7 @@ impl Writer<'_, '_> {
         };
         prefer(&mut is_guard);
         prefer(&mut |fault| self.undefined_part(fault).is_none());
-        faults.into_iter().unique().collect()
+        faults
     }
 
     /// The conjuncts through which the clash may have come, when none is false by itself.

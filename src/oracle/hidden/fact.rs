@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use zoracle_grammar::core::{IBig, Op, Term};
+use zoracle_grammar::core::{IBig, Op, Term, Var};
 
 #[derive(Clone, Debug)]
 pub struct Fact {
@@ -23,6 +23,12 @@ enum Subject {
     LowerBound(Term),
     UpperBound(Term),
     Whole(Term),
+}
+
+impl Fact {
+    pub fn is_of_constants(&self) -> bool {
+        self.term.free_vars().iter().all(Var::is_global)
+    }
 }
 
 impl Facts {

@@ -14,6 +14,8 @@ use crate::oracle::case::Cell;
 const WINDOWS: [usize; 5] = [0, 16, 64, 256, 1024];
 /// So many facts are kept, and this many more for each symbol in use.
 const MAX_FACTS: (usize, usize) = (4096, 16);
+/// So many more are kept that are about constants alone.
+const MAX_OF_CONSTANTS: usize = 1 << 16;
 /// Symbols' tags start here, clear of those that renaming gives to bound variables.
 const FIRST_TAG: u32 = 1 << 24;
 
@@ -171,8 +173,9 @@ impl Knowledge {
     pub fn tidy<'a>(&mut self, in_use: impl Iterator<Item = &'a Var>) {
         let constants = self.witness.keys().filter(|symbol| symbol.is_global()).cloned();
         let mut kept: FxHashSet<Var> = in_use.cloned().chain(constants).collect();
-        let room = MAX_FACTS.0 + MAX_FACTS.1 * kept.len();
         let related = self.related(&kept);
+        let of_constants = related.iter().take_while(|fact| fact.is_of_constants()).count();
+        let room = MAX_FACTS.0 + MAX_FACTS.1 * kept.len() + of_constants.min(MAX_OF_CONSTANTS);
         let (recent, old) = related.split_at(room.min(related.len()));
         let frozen = old.iter().flat_map(|fact| fact.term.free_vars()).cloned().collect_vec();
         let recent: FxHashSet<Term> = recent.iter().map(|fact| fact.term.clone()).collect();
@@ -206,7 +209,7 @@ impl Knowledge {
         }
         let newest_first =
             facts.into_iter().zip(found).rev().filter_map(|(fact, found)| found.then_some(fact));
-        newest_first.sorted_by_key(|fact| !fact.term.free_vars().iter().all(Var::is_global)).collect()
+        newest_first.sorted_by_key(|fact| !fact.is_of_constants()).collect()
     }
 
     /// `given`, with the witness's value for each symbol of the facts that is `wanted`.

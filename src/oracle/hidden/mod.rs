@@ -9,6 +9,7 @@ mod knowledge;
 mod narrow;
 mod reduce;
 mod solve;
+mod spread;
 
 pub use knowledge::{Admission, Clash, Knowledge};
 pub use narrow::{Narrower, Settled};

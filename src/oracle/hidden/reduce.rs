@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 use zoracle_grammar::core::{Kind, Op, Substitution, Term, Var};
-use zoracle_solver::simplify::assumed;
 
+use super::spread::spread;
 use super::{Knowledge, Narrower};
 use crate::Model;
 use crate::model::{Operation, Role};
@@ -50,7 +50,7 @@ impl<'c> Reducer<'c> {
         let mut facts = self.revelations(case);
         let mut cells = self.cells(case, &open, knowledge);
         facts.extend(open.iter().map(|conjunct| self.close(conjunct, &cells, engine)));
-        let facts = facts.iter().flat_map(|fact| assumed(&self.model.theory, fact).conjuncts()).unique();
+        let facts = facts.iter().flat_map(|fact| spread(&self.model.theory, fact)).unique();
         let facts = facts.collect_vec();
         cells.truncate(case.cells.len());
         facts.iter().all(|fact| fact.as_bool() != Some(false)).then_some(Residue { facts, cells })

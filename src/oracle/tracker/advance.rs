@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use smallvec::SmallVec;
+use zoracle_grammar::core::Term;
 use zoracle_solver::Assignment;
 
 use super::layout::State;
@@ -15,7 +16,9 @@ use crate::oracle::question::Question;
 use crate::rows::{Call, Row};
 
 /// A call, and the question that it must answer to explain a row.
-pub type Reading<'r> = (&'r Call, Question);
+type Reading<'r> = (&'r Call, Question);
+
+type Readings<'r> = SmallVec<[Reading<'r>; 2]>;
 
 /// Why a row did not take the run further.
 pub enum Stuck {
@@ -25,14 +28,9 @@ pub enum Stuck {
 
 impl Tracker<'_> {
     /// Gives the readings that explain the row. The run is unchanged if there is none.
-    pub(super) fn advance<'r>(
-        &mut self,
-        run: &mut Run,
-        row: &'r Row,
-    ) -> Result<SmallVec<[Reading<'r>; 2]>, Stuck> {
+    pub(super) fn advance<'r>(&mut self, run: &mut Run, row: &'r Row) -> Result<Readings<'r>, Stuck> {
         let calls = row.calls.as_deref().unwrap_or_default();
-        let mut readings: SmallVec<[Reading; 2]> =
-            calls.iter().map(|call| (call, Question::of_row(row.refused))).collect();
+        let mut readings: Readings = calls.iter().map(|call| (call, Question::of_row(row.refused))).collect();
         if self.options.stutter && row.implied && !row.refused && !row.starts_run {
             readings.extend(
                 calls.iter().filter(|call| self.shows_only_state(call)).map(|call| (call, Question::Stay)),
@@ -43,7 +41,12 @@ impl Tracker<'_> {
         let readings = match listed.flatten() {
             Some(readings) if readings.is_empty() => return Err(Stuck::Clash(Clash::default())),
             Some(readings) => readings,
-            None => self.by_symbols(run, &readings, row.number)?,
+            None => {
+                let is_one_way = readings.len() == 1 && run.states.len() == 1;
+                let explaining = self.by_symbols(run, &readings, row.number);
+                self.listing.shortcuts.conclude(is_one_way && explaining.is_ok());
+                explaining?
+            }
         };
         run.is_valid = readings.iter().all(|&(call, question)| {
             let links = self.layout.links(call.op);
@@ -61,14 +64,9 @@ impl Tracker<'_> {
         variables.all(|(each, value)| value.is_none() || !matches!(each.role, Role::Input | Role::Output))
     }
 
-    fn by_listing<'r>(
-        &mut self,
-        run: &mut Run,
-        readings: &[Reading<'r>],
-        row: u64,
-    ) -> Option<SmallVec<[Reading<'r>; 2]>> {
+    fn by_listing<'r>(&mut self, run: &mut Run, readings: &[Reading<'r>], row: u64) -> Option<Readings<'r>> {
         self.listing.clear();
-        let mut explaining = SmallVec::<[Reading; 2]>::new();
+        let mut explaining = Readings::new();
         for &(call, question) in readings {
             let asked = if question == Question::Step && run.is_valid { Question::Onward } else { question };
             if self.listing.add(&mut self.stepper, &self.layout, &run.states, (call, asked), &run.carriers)? {
@@ -97,10 +95,9 @@ impl Tracker<'_> {
         run: &mut Run,
         readings: &[Reading<'r>],
         row: u64,
-    ) -> Result<SmallVec<[Reading<'r>; 2]>, Stuck> {
+    ) -> Result<Readings<'r>, Stuck> {
         self.resolve(&mut run.states);
-        let (mut explaining, mut residues, mut globals) =
-            (SmallVec::<[Reading; 2]>::new(), Vec::new(), Assignment::new());
+        let (mut explaining, mut residues, mut globals) = (Readings::new(), Vec::new(), Assignment::new());
         for &(call, question) in readings {
             let (links, count) = (self.layout.links(call.op), residues.len());
             for state in &run.states {
@@ -138,7 +135,7 @@ impl Tracker<'_> {
     }
 
     /// States that rest on the same facts stay a list. Others become one state, with a disjunction.
-    fn combine(&mut self, residues: Vec<Residue>) -> (Vec<zoracle_grammar::core::Term>, Vec<State>) {
+    fn combine(&mut self, residues: Vec<Residue>) -> (Vec<Term>, Vec<State>) {
         let states = residues.iter().map(|residue| &residue.cells).sorted().dedup().cloned().collect_vec();
         if states.len() <= MAX_STATES && residues.iter().map(|residue| &residue.facts).all_equal() {
             return (residues[0].facts.clone(), states);

@@ -1,11 +1,13 @@
 //! The variables that a run carries from row to row, and where each operation has them.
 
+use std::cell::OnceCell;
+
 use indexmap::IndexSet;
 use itertools::Itertools;
 use zoracle_grammar::core::{Term, Var};
 use zoracle_solver::Value;
 
-use crate::model::{Operation, Role};
+use crate::model::{Operation, Role, Variable};
 use crate::oracle::case::{Case, Cell};
 use crate::oracle::question::{self, unprimed};
 use crate::rows::{Call, Catalog, OpId};
@@ -18,7 +20,7 @@ pub struct Layout<'c> {
     /// The loose constants, and then the variables of every state in the spec.
     pub vars: IndexSet<Var>,
     standing: Vec<Term>,
-    links: Vec<std::cell::OnceCell<Links>>,
+    links: Vec<OnceCell<Links>>,
 }
 
 /// One operation's slots, each with its place in a [`State`]. It leaves the rest of the state alone.
@@ -26,6 +28,8 @@ pub struct Links {
     /// For the constants and the before-state.
     pub reads: Vec<(usize, usize)>,
     pub writes: Vec<(usize, usize)>,
+    /// The number of constants, which have the first slots.
+    pub constants: usize,
     /// Whether the standing invariants hold after a call: whatever came before, or if they held then.
     pub establishes: bool,
     pub keeps: bool,
@@ -55,7 +59,7 @@ impl<'c> Layout<'c> {
         let places = |roles: &[Role]| {
             let variables =
                 operation.variables.iter().enumerate().filter(|(_, each)| roles.contains(&each.role));
-            let var = |each: &crate::model::Variable| {
+            let var = |each: &Variable| {
                 if each.role == Role::After { unprimed(&each.var) } else { each.var.clone() }
             };
             variables
@@ -67,6 +71,7 @@ impl<'c> Layout<'c> {
         Links {
             reads: places(&[Role::Constant, Role::Before]),
             writes: places(&[Role::After]),
+            constants: operation.with_role(Role::Constant).count(),
             establishes: lapsed.is_empty(),
             keeps: !lapsed.iter().any(|invariant| question::can_change(operation, invariant)),
         }
@@ -95,6 +100,20 @@ impl<'c> Layout<'c> {
 }
 
 impl Links {
+    /// Whether the call records nothing that differs from the state, if plain comparison can tell.
+    pub fn agrees(&self, call: &Call, state: &State) -> Option<bool> {
+        for &(slot, place) in &self.reads {
+            match (&call.values[slot], &state[place]) {
+                (Some(recorded), Cell::Known(value)) if recorded != value => {
+                    return (recorded.is_plain() && value.is_plain()).then_some(false);
+                }
+                (Some(_), Cell::Symbol(_)) => return None,
+                _ => {}
+            }
+        }
+        Some(true)
+    }
+
     /// For each slot, what the call records or else what the state has.
     pub fn values<'a>(&'a self, call: &'a Call, state: &'a State) -> impl Iterator<Item = Option<&'a Value>> {
         let mut reads = self.reads.iter().peekable();

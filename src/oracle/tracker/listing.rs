@@ -5,13 +5,14 @@ use std::ops::{ControlFlow, Range};
 use itertools::Itertools;
 use zoracle_grammar::core::Var;
 use zoracle_solver::Value;
-use zoracle_solver::eval::Coverage;
+use zoracle_solver::eval::{Coverage, Frame};
 
-use super::layout::{Layout, State};
+use super::layout::{Layout, Links, State};
 use crate::oracle::Stepper;
 use crate::oracle::case::Cell;
 use crate::oracle::question::Question;
 use crate::oracle::search::Want;
+use crate::oracle::shortcut::Shortcuts;
 use crate::rows::Call;
 
 /// With more possible states than this, a run describes them by symbols instead.
@@ -25,12 +26,14 @@ pub struct Listing {
     /// For each way, the state that it starts from and its part of `changes`.
     ways: Vec<(usize, Range<usize>)>,
     pub changes: Vec<(usize, Value)>,
+    pub shortcuts: Shortcuts,
 }
 
 impl Listing {
     pub fn clear(&mut self) {
         self.ways.clear();
         self.changes.clear();
+        self.shortcuts.conclude(false);
     }
 
     /// Adds the ways in which the call answers the question, and says whether there were any.
@@ -44,44 +47,41 @@ impl Listing {
         carriers: &[(Var, Value)],
     ) -> Option<bool> {
         let (links, count) = (layout.links(call.op), self.ways.len());
-        'states: for (index, state) in states.iter().enumerate() {
-            let mut has_symbols = false;
-            for &(slot, place) in &links.reads {
-                match (&call.values[slot], &state[place]) {
-                    (None, Cell::Symbol(_)) => has_symbols = true,
-                    (Some(recorded), Cell::Known(value)) if recorded != value => {
-                        (recorded.is_plain() && value.is_plain()).then_some(())?;
-                        continue 'states;
-                    }
-                    (Some(_), Cell::Symbol(_)) => return None,
-                    (_, Cell::Known(_) | Cell::Open) => {}
-                }
+        for (index, state) in states.iter().enumerate() {
+            if !links.agrees(call, state)? {
+                continue;
             }
             let search = stepper.search(call.op);
             search.load(links.values(call, state), carriers);
-            if has_symbols {
-                let open = search.open(question);
-                if links
-                    .reads
-                    .iter()
-                    .any(|(slot, place)| state[*place].symbol().is_some() && open.contains(slot))
-                {
-                    return None;
-                }
+            let symbols =
+                || links.reads.iter().filter_map(|&(slot, place)| Some((slot, state[place].symbol()?)));
+            let open = if symbols().next().is_some() { search.relevant(question).1 } else { &[] };
+            let mut needed = symbols().filter(|(slot, _)| open.contains(slot)).peekable();
+            if needed.peek().is_none() {
+                let coverage =
+                    search.solve(question, Want::State, |frame| self.note(frame, links, index, state));
+                (coverage == Coverage::Complete).then_some(())?;
+            } else {
+                let is_constant =
+                    |(slot, symbol): (usize, &Var)| symbol.is_global() && slot < links.constants;
+                let is_usual = needed.all(is_constant) && carriers.is_empty();
+                (is_usual && self.shortcuts.lets_through(search, call.op, question)).then_some(())?;
+                self.note(&search.frame, links, index, state).continue_value()?;
             }
-            let coverage = search.solve(question, Want::State, |frame| {
-                let start = self.changes.len();
-                let learnt = links.reads.iter().filter(|&&(_, place)| state[place] == Cell::Open);
-                for &(slot, place) in learnt.chain(&links.writes) {
-                    let changed = frame.get(slot).filter(|value| state[place].value() != Some(value));
-                    self.changes.extend(changed.map(|value| (place, value.clone())));
-                }
-                self.ways.push((index, start..self.changes.len()));
-                if self.ways.len() > MAX_WAYS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            });
-            (coverage == Coverage::Complete).then_some(())?;
         }
         Some(self.ways.len() > count)
+    }
+
+    /// Adds the way that stands in the frame, and stops when there are too many.
+    fn note(&mut self, frame: &Frame, links: &Links, index: usize, state: &State) -> ControlFlow<()> {
+        let start = self.changes.len();
+        let learnt = links.reads.iter().filter(|&&(_, place)| state[place] == Cell::Open);
+        for &(slot, place) in learnt.chain(&links.writes) {
+            let changed = frame.get(slot).filter(|value| state[place].value() != Some(value));
+            self.changes.extend(changed.map(|value| (place, value.clone())));
+        }
+        self.ways.push((index, start..self.changes.len()));
+        if self.ways.len() > MAX_WAYS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     /// Replaces the states with those that the ways lead to, unless those are too many.

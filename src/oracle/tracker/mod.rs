@@ -24,7 +24,7 @@ use super::{Judgement, Options, Stepper, Verdict};
 use crate::rows::{Call, Catalog, Row};
 use advance::Stuck;
 use history::History;
-use layout::{Layout, State, adopt};
+use layout::{Layout, Links, State, adopt};
 use listing::Listing;
 use recovery::Doubt;
 
@@ -115,8 +115,8 @@ impl<'c> Tracker<'c> {
         }
         let (mut has_constants, is_shaken) = (false, std::mem::take(&mut run.is_shaken));
         for call in calls {
-            let reads = &self.layout.links(call.op).reads;
-            let constants = &reads[..reads.partition_point(|&(_, place)| place < self.is_carried.len())];
+            let Links { reads, constants, .. } = self.layout.links(call.op);
+            let constants = &reads[..*constants];
             for &(_, place) in constants.iter().filter(|&&(slot, _)| call.values[slot].is_some()) {
                 (self.is_carried[place], has_constants) = (true, true);
             }

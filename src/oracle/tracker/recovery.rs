@@ -13,7 +13,7 @@ use super::history::keys;
 use super::layout::{State, adopt};
 use super::listing::MAX_STATES;
 use super::{Run, Tracker};
-use crate::model::Role;
+use crate::model::{Role, Variable};
 use crate::oracle::Verdict;
 use crate::oracle::case::Cell;
 use crate::oracle::explain::Diagnosis;
@@ -132,7 +132,7 @@ impl Tracker<'_> {
         let repaired =
             [&touched_up, &unknown].into_iter().filter_map(|states| self.after(states, call, question, run));
         let repaired = repaired.into_iter().find(|states| !states.is_empty());
-        let is_data = |each: &crate::model::Variable| {
+        let is_data = |each: &Variable| {
             !matches!(each.var.ty, Type::Free(_)) && diagnosis.concerned.contains(&each.var)
         };
         let shows_data = operation
