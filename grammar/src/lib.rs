@@ -6,6 +6,7 @@ mod checked;
 pub mod core;
 pub mod diagnostic;
 mod lower;
+mod natives;
 pub mod print;
 pub mod source;
 pub mod syntax;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use zoracle::model::{Operation, Role};
 use zoracle::{Model, Result};
 use zoracle_grammar::Checked;
-use zoracle_grammar::core::Term;
+use zoracle_grammar::core::{Term, Var};
 use zoracle_grammar::print;
 use zoracle_solver::simplify::simplify;
 
@@ -36,15 +36,22 @@ pub fn run(args: &Args) -> Result<Status> {
 fn expansion(model: &Model, name: &str) -> Result<String> {
     let operation = model.operation(name)?;
     let (spec, name) = (model.spec(), &operation.name);
-    let schema = spec.schemas.get(name).expect("an operation is a schema");
-    let vars: Vec<_> = schema.components.iter().map(|component| component.var.clone()).collect();
-    let mut text = print::schema(spec, name, &vars, &schema.predicate);
-    if operation.results().next().is_some() {
-        let before: Vec<_> = vars.into_iter().filter(|var| !Role::of(var).is_result()).collect();
-        text += "\n";
-        text += &print::schema(spec, &format!("pre {name}"), &before, &precondition(model, &operation));
+    let vars = |roles: &[Role]| -> Vec<Var> {
+        roles
+            .iter()
+            .flat_map(|&role| operation.with_role(role))
+            .map(|variable| variable.var.clone())
+            .collect()
+    };
+    let all = vars(&[Role::Before, Role::After, Role::Input, Role::Output]);
+    let expanded = print::schema(spec, name, &all, &operation.predicate());
+    if operation.results().next().is_none() {
+        return Ok(expanded);
     }
-    Ok(text)
+    let before = vars(&[Role::Before, Role::Input]);
+    Ok(expanded
+        + "\n"
+        + &print::schema(spec, &format!("pre {name}"), &before, &precondition(model, &operation)))
 }
 
 /// The conjuncts that mention no result stay outside the quantifier.

@@ -86,5 +86,7 @@ fn a_schema_is_shown_expanded_with_its_precondition() {
       n + k? ≤ limit
     └
     ");
+    let transfer = scratch().run(&["show", &corpus("examples/bank.tex"), "Transfer"]).exits(0);
+    transfer.says("   report! = ok) ∨\n  (bal' = bal ∧\n   src? = dst? ∧\n");
     scratch().run(&["show", "good.tex", "Ad"]).exits(2).says("`Add`");
 }

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::native::is_whole;
 use super::spec::add_constants;
 use super::{Lowering, Target, is_closed};
 use crate::core::{Binder, Op, Term, Var};
+use crate::natives::is_whole;
 use crate::typing::typed::{Id, Text};
 
 impl Lowering<'_> {

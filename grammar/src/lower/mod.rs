@@ -12,7 +12,7 @@ mod spec;
 
 use rustc_hash::FxHashMap;
 
-pub use self::native::{Form, Native, Natives};
+pub use self::native::{Native, Natives};
 pub use self::spec::lower_spec;
 use crate::core::{Name, Op, Spec, Term, Type, Var};
 use crate::source::Span;

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{Lowering, provided};
-use crate::core::{self, Arrow, Op, Term, Type, Var};
+use crate::core::{self, Op, Term, Type, Var};
+use crate::natives::{Form, is_whole};
 use crate::syntax::ast::Binder;
 use crate::typing::typed::{Expr, ExprKind, Id, Text};
 use crate::typing::{Meaning, Ty};
@@ -15,19 +16,6 @@ pub type Natives = FxHashMap<Id, Native>;
 pub struct Native {
     pub op: Op,
     pub form: Form,
-}
-
-/// Where an operator of the core gets its arguments.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    /// From the generic parameters of a set, as in `X ⇸ Y`.
-    Set,
-    /// From what a function is applied to.
-    Function,
-    /// Likewise, in reverse order.
-    Reversed,
-    /// From what is said to be in a relation.
-    Relation,
 }
 
 impl Lowering<'_> {
@@ -175,16 +163,6 @@ impl Lowering<'_> {
             operands.reverse();
         }
         operands
-    }
-}
-
-/// Whether a set's form shows it to hold all the values of its type.
-pub(super) fn is_whole(set: &Term) -> bool {
-    match set.as_op() {
-        Some((Op::Carrier | Op::Power | Op::Cross | Op::Arrow(Arrow::Relation), sets)) => {
-            sets.iter().all(is_whole)
-        }
-        _ => false,
     }
 }
 

@@ -1,9 +1,9 @@
 //! Lowering a schema to its predicate, given a value for each of its components.
 
 use super::expression::quantified;
-use super::native::is_whole;
 use super::{Lowering, is_closed};
 use crate::core::{Binder, Label, Name, Op, Term};
+use crate::natives::is_whole;
 use crate::source::Span;
 use crate::typing::Meaning;
 use crate::typing::typed::{Declaration, Id, Schema, SchemaKind, Signature, Text};

@@ -2,6 +2,7 @@
 
 mod binder;
 mod document;
+mod expanded;
 mod phrase;
 mod term;
 mod types;
@@ -10,21 +11,12 @@ mod written;
 use std::fmt;
 
 use ecow::eco_format;
-use itertools::Itertools;
 
 pub use self::document::document;
+pub use self::expanded::schema;
 use self::phrase::{Level, Phrase};
 use self::term::Printer;
-use crate::core::{Name, Spec, Term, Type, Var};
-
-/// A schema box for a predicate over `vars`, with each conjunct once and on a line of its own.
-pub fn schema(spec: &Spec, name: &str, vars: &[Var], predicate: &Term) -> String {
-    let mut printer = Printer::new(spec, predicate);
-    let mut conjuncts = predicate.conjuncts().into_iter().unique().collect_vec();
-    let declarations = printer.declarations(vars, &mut conjuncts, None, |_| true);
-    let predicates = conjuncts.iter().map(|conjunct| printer.term(conjunct).text).collect_vec();
-    document::boxed(&format!("┌ {name}"), &declarations, &predicates)
-}
+use crate::core::{Name, Spec, Term, Type};
 
 /// An instance of a generic name: `name[a, b]`, or `(a name b)` for a generic operator.
 pub(crate) fn instance(spec: &Spec, name: &str, actuals: &[Term]) -> Name {

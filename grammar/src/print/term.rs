@@ -3,7 +3,7 @@
 use super::phrase::{Level, Phrase, is_operand, is_template, unambiguous};
 use super::types::carrier;
 use crate::core::{Kind, Label, Name, Op, Spec, Term, Type, Var};
-use crate::toolkit::table::name_of;
+use crate::natives::name_of;
 
 pub struct Printer<'a> {
     spec: &'a Spec,

@@ -1,7 +1,5 @@
 //! The mathematical toolkit, declared and defined in Z (`toolkit.tex`).
 
-pub(crate) mod table;
-
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
@@ -10,9 +8,9 @@ use crate::core::{Binder, Op, Spec, Substitution, Term, Type, Var};
 use crate::diagnostic::Diagnostics;
 use crate::lower::{Lowering, Native, Natives};
 use crate::source::Sources;
-use crate::syntax;
 use crate::typing::typed::Id;
 use crate::typing::{self, Environment};
+use crate::{natives, syntax};
 
 /// The Z definition of the operator at the root of `term`, applied to its arguments.
 ///
@@ -59,14 +57,14 @@ pub(crate) static TOOLKIT: LazyLock<Toolkit> = LazyLock::new(|| {
     assert!(list.is_empty(), "the toolkit has errors:\n{}", Diagnostics { sources, list });
 
     let (mut natives, mut definitions) = (Natives::default(), FxHashMap::default());
-    for &(name, op, form) in table::OPERATORS {
+    for &(name, op, form) in natives::OPERATORS {
         let id = environment.candidates(name).next().unwrap_or_else(|| panic!("the toolkit lacks `{name}`"));
         natives.insert(id, Native { op, form });
         definitions.insert(op, id);
     }
     // What the toolkit states of the primitives is no axiom of any spec.
     environment.statements.clear();
-    table::PRIVATE.iter().for_each(|name| environment.withdraw(name));
+    natives::PRIVATE.iter().for_each(|name| environment.withdraw(name));
     Toolkit { environment, natives, definitions, no_spec: Spec::default() }
 });
 

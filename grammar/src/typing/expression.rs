@@ -107,7 +107,8 @@ impl Context<'_> {
 
     fn application(&mut self, function: &Term, argument: &Term, span: Span) -> Expr {
         let name = if let Kind::Name(name, _) = &function.kind { Some(name.text.as_str()) } else { None };
-        let function = self.expression(function);
+        let command = name.and_then(|name| self.shadowed_command(name, function.span));
+        let function = command.unwrap_or_else(|| self.expression(function));
         let (inner, fields) = selections(argument);
         let mut value = self.expression(inner);
         // Z reads `f(x).y` as `f (x.y)`. Where `x` has no `y`, it can only mean `(f x).y`.

@@ -46,6 +46,17 @@ impl Context<'_> {
         value
     }
 
+    /// In Spivey's Z `\dom` and `dom` are two names, so a `dom` that is no function does not hide the toolkit's.
+    pub fn shadowed_command(&mut self, name: &str, span: Span) -> Option<Expr> {
+        if !matches!(name, "dom" | "ran") || self.is_function(name) {
+            return None;
+        }
+        match self.instance(self.environment.candidates(name).next()?, &[], span) {
+            Referent::Value(function) => Some(function),
+            Referent::Schema(..) => None,
+        }
+    }
+
     /// Whether a name is that of a schema, as opposed to some other set of bindings.
     pub fn names_schema(&self, name: &str) -> bool {
         self.declared_word(name).is_some_and(|word| match (self.local(word), self.global(word)) {

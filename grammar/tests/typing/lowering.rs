@@ -60,6 +60,7 @@ fn schemas() {
             r"Box[X] \defs [ v : X ] \\ S \defs [ v : A | \theta Box \in Box[A] ]",
             "v ∈ A ∧ ⦉v == v⦊ ∈ [v : A]",
         ),
+        (r"S \defs [ ran : \nat | ran \in \ran succ ]", "ran ∈ ℕ ∧ ran ∈ ran(λ n : ℕ • n + 1)"),
         (r"max == 3 \\ S \defs [ K | k < max ]", "k ∈ ℕ ∧ k < max"),
         (r"S \defs [ on : \bool | on \lor on = false ]", "on ∈ 𝔹 ∧ (on = true ∨ on = false)"),
     ];

@@ -1,7 +1,19 @@
 //! Which operator of the core each name of the toolkit is lowered to.
 
-use crate::core::{Arrow, Op};
-use crate::lower::Form;
+use crate::core::{Arrow, Op, Term};
+
+/// Where an operator of the core gets its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// From the generic parameters of a set, as in `X ⇸ Y`.
+    Set,
+    /// From what a function is applied to.
+    Function,
+    /// Likewise, in reverse order.
+    Reversed,
+    /// From what is said to be in a relation.
+    Relation,
+}
 
 pub const OPERATORS: &[(&str, Op, Form)] = &[
     ("- _", Op::Neg, Form::Function),
@@ -91,4 +103,14 @@ pub const PRIVATE: &[&str] = &["finite"];
 /// The name or template of an operator that is written as one of the toolkit's.
 pub fn name_of(op: Op) -> Option<&'static str> {
     OPERATORS.iter().find(|row| row.1 == op).map(|row| row.0)
+}
+
+/// Whether a set's form shows it to hold all the values of its type.
+pub fn is_whole(set: &Term) -> bool {
+    match set.as_op() {
+        Some((Op::Carrier | Op::Power | Op::Cross | Op::Arrow(Arrow::Relation), sets)) => {
+            sets.iter().all(is_whole)
+        }
+        _ => false,
+    }
 }
