@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use zoracle::cells::{Codec, Notation};
 use zoracle::{Error, Model, Result};
-use zoracle_grammar::core::{Shape, Term};
+use zoracle_grammar::core::{Op, Shape, Term};
 use zoracle_solver::conjecture::value_of;
 use zoracle_solver::{Stop, Value};
 
@@ -75,6 +75,12 @@ fn questions(model: &Model, args: &Args) -> Result<Vec<(String, Term)>> {
 }
 
 fn shape(model: &Model, term: &Term) -> Shape {
+    use Op::*;
+    if let (Some((Cat | Flatten | Tail | Front | Reverse | Squash | Extract | Filter, _)), Some((_, item))) =
+        (term.as_op(), term.ty().sides())
+    {
+        return Shape::Sequence(Box::new(Shape::of_type(item)));
+    }
     let declarations = model.spec().constants.iter().map(|c| Term::var(&c.var).member_of(&c.declared));
     Shape::of_term(term, &declarations.collect::<Vec<_>>())
 }

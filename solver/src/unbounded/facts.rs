@@ -43,6 +43,7 @@ pub(super) enum Topic {
 
 /// How many uses of recursive functions are unfolded for one formula, nearest first.
 const MOST_UNFOLDINGS: usize = 16;
+const DEEPEST_TRIGGER: u32 = 5;
 
 impl Facts {
     /// Takes a flag to be true from now on, and says whether that is news.
@@ -67,7 +68,7 @@ impl Encoder {
 
     fn gather(&self, formula: Id, seen: &mut FxHashSet<Id>) -> Id {
         let mut found = vec![self.strengthen(formula)];
-        let (mut queue, mut unfoldings) = (VecDeque::from(found.clone()), FxHashSet::default());
+        let (mut queue, mut unfoldings) = (VecDeque::from(found.clone()), Ordered::default());
         while let Some(id) = queue.pop_front() {
             if self.facts.settled.borrow().contains(&id) || !seen.insert(id) || self.is_overgrown() {
                 continue;
@@ -75,9 +76,7 @@ impl Encoder {
             queue.extend(self.arena().args(id));
             let topics = self.facts.topics.borrow().get(&id).cloned().unwrap_or_default();
             for topic in topics {
-                if matches!(topic, Topic::Unfolding(..))
-                    && unfoldings.insert(topic)
-                    && unfoldings.len() > MOST_UNFOLDINGS
+                if matches!(topic, Topic::Unfolding(..)) && unfoldings.insert_full(topic).0 >= MOST_UNFOLDINGS
                 {
                     continue;
                 }
@@ -94,8 +93,11 @@ impl Encoder {
         let fact = self.above(about, || self.strengthen(self.fact(topic)));
         let mut smt = self.smt.borrow_mut();
         let vars = smt.unbound(fact).to_vec();
-        let triggers =
-            if vars == smt.unbound(about) && is_trigger(&smt, about) { vec![about] } else { Vec::new() };
+        let triggers = if vars == smt.unbound(about) && is_trigger(&smt, about, DEEPEST_TRIGGER) {
+            vec![about]
+        } else {
+            Vec::new()
+        };
         smt.forall_matching(&vars, fact, &triggers)
     }
 
@@ -155,9 +157,10 @@ impl Encoder {
     }
 }
 
-/// Z3 takes only applications of uninterpreted functions as triggers.
-fn is_trigger(smt: &Arena, term: Id) -> bool {
-    let is_plain =
-        |&arg: &Id| matches!(smt.head(arg), Head::Bound(..) | Head::Int(_)) || is_trigger(smt, arg);
-    matches!(smt.head(term), Head::Apply(_)) && smt.args(term).iter().all(is_plain)
+/// Z3 takes only applications of uninterpreted functions as triggers, and deep ones never match.
+fn is_trigger(smt: &Arena, term: Id, depth: u32) -> bool {
+    let is_plain = |&arg: &Id| {
+        matches!(smt.head(arg), Head::Bound(..) | Head::Int(_)) || is_trigger(smt, arg, depth - 1)
+    };
+    depth > 0 && matches!(smt.head(term), Head::Apply(_)) && smt.args(term).iter().all(is_plain)
 }

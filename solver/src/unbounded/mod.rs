@@ -150,10 +150,10 @@ impl Attempt {
         self.encoder.counted.as_ref().is_none_or(|counted| types.iter().all(|ty| counted.contains(ty)))
     }
     fn claim(&mut self, literal: &Term) -> Id {
-        *self.claims.entry(literal.clone()).or_insert_with(|| {
-            self.encoder.survey(literal);
-            self.encoder.with_facts(self.encoder.claim(literal))
-        })
+        *self
+            .claims
+            .entry(literal.clone())
+            .or_insert_with(|| self.encoder.with_facts(self.encoder.claim(literal)))
     }
 
     fn add_lemmas(&mut self, literals: &[Term]) {
@@ -168,6 +168,9 @@ impl Attempt {
     }
 
     fn refute(&mut self, literals: &[Term], finite: &[Term], budget: u32) -> Result<Vec<usize>, String> {
+        for literal in literals.iter().filter(|literal| !self.claims.contains_key(literal)) {
+            self.encoder.survey(literal);
+        }
         let mut assumptions: Vec<Id> = literals.iter().map(|literal| self.claim(literal)).collect();
         assumptions.extend(finite.iter().map(|set| self.encoder.with_facts(self.encoder.wholly_finite(set))));
         if self.encoder.is_overgrown() {

@@ -20,7 +20,7 @@ impl Encoder {
         let (defined, value) = match (op, args) {
             (Op::Head, &[Set(s)]) => (non_empty(s), self.at(s, Id::ONE)),
             (Op::Last, &[Set(s)]) => (non_empty(s), self.lookup(s, Scalar(self.length(s)))),
-            (Op::Tail | Op::Front, &[Set(s)]) => (non_empty(s), Set(self.combine(op, &[s]))),
+            (Op::Tail | Op::Front, &[Set(s)]) => (non_empty(s), Set(self.shortened(op, s))),
             (Op::Reverse, &[Set(s)]) => (self.is_sequence(s), Set(self.combine(op, &[s]))),
             (Op::Cat, &[Set(s), Set(t)]) => {
                 (self.and([self.is_sequence(s), self.is_sequence(t)]), Set(self.combine(op, &[s, t])))
@@ -37,6 +37,17 @@ impl Encoder {
             _ => return None,
         };
         Some(Partial { defined, value })
+    }
+
+    /// `tail` or `front`. That of a display is a display, so that recursion on one comes to an end.
+    fn shortened(&self, op: Op, sequence: Set) -> Set {
+        let node = self.node(sequence);
+        match (op, node.as_op()) {
+            (Op::Tail, Some((Op::Seq, [_, rest @ ..]))) | (Op::Front, Some((Op::Seq, [rest @ .., _]))) => {
+                self.intern(node.form.clone(), rest.to_vec(), node.element.clone())
+            }
+            _ => self.combine(op, &[sequence]),
+        }
     }
 
     fn flatten(&self, sequences: Set) -> Set {
