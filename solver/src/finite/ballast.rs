@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::cells::{Cell, Known};
+use super::cells::{Cell, Cells, Known};
 use super::collections::FEW;
 use super::encoder::{Caveat, Encoded};
 use super::layout::{Domain, Layout, Mapping};
@@ -16,25 +16,31 @@ use crate::smt::Id;
 /// The deepest that a collection with ballast lies in others, itself included.
 const DEEPEST: usize = 2;
 
+/// The numbers of some members of ballast, and a cell for each.
+pub(super) type Block = (Range<usize>, Vec<Cell>);
+
 impl Maker<'_> {
     /// The blocks of the collection being made, whose first key is `first`.
     pub fn blocks(&self, first: i64) -> Vec<Range<usize>> {
         if self.nesting > DEEPEST { Vec::new() } else { self.encoder.bounds.scale.blocks(first) }
     }
 
-    pub fn ballast_keys(&mut self, layout: &Layout) -> Encoded<Vec<Cell>> {
-        let mut cells = Vec::new();
-        if matches!(layout, Layout::Int(low, high) if high.saturating_sub(*low) < FEW as i64) {
-            return Ok(cells);
-        }
+    /// Blocks of keys, without those that are `taken`.
+    pub fn ballast_keys(&mut self, layout: &Layout, taken: &Cells) -> Encoded<Vec<Block>> {
+        let (encoder, smt) = (self.encoder, &self.encoder.smt);
+        let mut blocks = Vec::new();
         for block in self.blocks(if let Layout::Int(low, _) = layout { first_of(*low) } else { 0 }) {
             let (present, model) = (self.flag(), self.model(layout)?);
-            for index in block {
+            let cell = |index| {
                 let Partial { defined, value } = self.variant(layout, &model, index)?;
-                cells.push(Cell::new(self.encoder.smt.and([present, defined]), value));
+                Ok(Cell::new(smt.and([present, defined, smt.not(encoder.among(taken, &value)?)]), value))
+            };
+            let cells: Vec<Cell> = block.clone().map(cell).collect::<Encoded<_>>()?;
+            if encoder.any(&cells) != Id::FALSE {
+                blocks.push((block, cells));
             }
         }
-        Ok(cells)
+        Ok(blocks)
     }
 
     /// The values for a block of keys: one for all, unless they must differ.
@@ -44,9 +50,10 @@ impl Maker<'_> {
         if !mapping.injective && !self.encoder.bounds.scale.varied {
             return Ok(vec![model; block.len()]);
         }
+        let varies = if block.len() == 1 { self.flag() } else { Id::TRUE };
         let value = |index| {
             let Partial { defined, value } = self.variant(&mapping.value, &model, index)?;
-            self.encoder.either(defined, &value, &model)
+            self.encoder.either(self.encoder.smt.and([varies, defined]), &value, &model)
         };
         block.map(value).collect()
     }

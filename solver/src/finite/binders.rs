@@ -37,7 +37,7 @@ impl Encoder {
 
     pub fn list_comprehension(&self, term: &Term, env: &Env) -> Encoded<Rc<Cells>> {
         let scope = scope_of(term);
-        let cells = self.unrolled(term, || self.results(scope, Vec::new(), &scope.body, env))?;
+        let cells = self.unrolled(term, || self.results(&scope, Vec::new(), &scope.body, env))?;
         self.cells(cells.ok_or(Snag::Unlisted)?, Known::Nothing)
     }
 
@@ -57,7 +57,7 @@ impl Encoder {
             _ => scope.body.part(index),
         };
         let (is_key, env) = equated(&side(0), key, env);
-        let cells = self.unrolled(term, || self.results(scope, vec![is_key], &side(1), &env))?;
+        let cells = self.unrolled(term, || self.results(&scope, vec![is_key], &side(1), &env))?;
         Ok(Images { cells: cells.unwrap_or_default(), unique: false })
     }
 
@@ -96,10 +96,15 @@ impl Encoder {
     }
 }
 
-fn scope_of(comprehension: &Term) -> &Scope {
-    match comprehension.kind() {
-        Kind::Bind(_, scope) => scope,
-        _ => unreachable!("a comprehension is a binder"),
+/// A comprehension's scope, where a condition under which the body is defined has joined the guard.
+fn scope_of(comprehension: &Term) -> Scope {
+    let Kind::Bind(_, scope) = comprehension.kind() else { unreachable!("a comprehension is a binder") };
+    match scope.body.as_op() {
+        Some((Op::If, [condition, body, otherwise])) if matches!(otherwise.as_op(), Some((Op::Undefined, _))) => {
+            let guard = Term::and([scope.guard.clone(), condition.clone()]);
+            Scope { vars: scope.vars.clone(), guard, body: body.clone() }
+        }
+        _ => scope.clone(),
     }
 }
 

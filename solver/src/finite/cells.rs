@@ -80,7 +80,7 @@ impl Encoder {
         for cell in cells.into_iter().filter(|cell| cell.guard != Id::FALSE && !cell.value.is_void()) {
             guards.entry(cell.value).or_default().push(cell.guard);
         }
-        self.spend(guards.len())?;
+        self.spend(2 * guards.len())?;
         let list: Vec<Cell> =
             guards.into_iter().map(|(value, any)| Cell::new(self.smt.or(any), value)).collect();
         let mut cells = Cells { list, known, by_head: FxHashMap::default(), headless: Vec::new() };
@@ -122,6 +122,9 @@ impl Encoder {
     }
 
     pub fn among(&self, cells: &Cells, value: &Sym) -> Encoded<Id> {
+if value.is_void() {
+return Ok(Id::FALSE);
+}
         Ok(self.any(&self.matching(cells, value, |cell| (&cell.value, &Sym::Void))?))
     }
 

@@ -5,8 +5,10 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
 use zoracle_grammar::core::{Term, Type};
 
+use super::ballast::Block;
 use super::cells::{Cell, Cells, Known};
 use super::encoder::{Caveat, Encoded, Snag};
 use super::layout::{Collection, Domain, Layout, Mapping, is_recursive};
@@ -16,6 +18,21 @@ use crate::smt::Id;
 
 /// The most keys that get a cell each, unless they are the elements of a given set.
 pub(super) const FEW: usize = 100;
+/// The most values of an injection that the solver is left to tell apart.
+const FEW_DISTINCT: usize = 20;
+
+#[derive(Clone)]
+struct Keys {
+    /// Those that have a value each.
+    free: Vec<Cell>,
+    blocks: Vec<Block>,
+}
+
+impl Keys {
+    fn into_cells(self) -> impl Iterator<Item = Cell> {
+        self.free.into_iter().chain(self.blocks.into_iter().flat_map(|(_, cells)| cells))
+    }
+}
 
 impl Maker<'_> {
     pub fn collection(&mut self, collection: &Collection) -> Encoded<Sym> {
@@ -27,8 +44,7 @@ impl Maker<'_> {
             mapping => {
                 let keys = self.keys(collection, true)?;
                 Ok(Form::Cells(match mapping {
-                    Some(mapping) => self.mapped(&keys, mapping)?,
-                    None => keys,
+                    Some(mapping) => self.mapped(keys, mapping)?, None => self.encoder.cells(keys.into_cells(), Known::Distinct)?,
                 })
                 .into())
             }
@@ -57,13 +73,14 @@ impl Maker<'_> {
         if let Some(keys) =
             encoder.attempt(|| encoder.list(&domain))?.filter(|keys| always || keys.len() <= FEW)
         {
-            return Ok(Form::Cells(self.mapped(&*encoder.distinct(&keys)?, mapping)?).into());
+            let keys = self.in_blocks(&*encoder.distinct(&keys)?, collection, mapping);
+return Ok(Form::Cells(self.mapped(keys, mapping)?).into());
         }
         encoder.note(Caveat::INEXACT);
         let keys = self.keys(collection, false)?;
-        let inside = encoder.every(keys.iter(), |key| encoder.contains(&domain, key))?;
+        let inside = encoder.every(&keys.free, |key| encoder.contains(&domain, key))?;
         self.require(inside);
-        let (points, default) = (self.mapped(&keys, mapping)?, self.make(&mapping.value)?);
+        let (points, default) = (self.mapped(keys, mapping)?, self.make(&mapping.value)?);
         let (pair, declared) = (collection.member.clone(), declared.clone());
         Ok(if default.is_void() {
             default
@@ -72,31 +89,48 @@ impl Maker<'_> {
         })
     }
 
+    /// The keys of a total function. Where they are many, most are treated as ballast.
+    fn in_blocks(&self, keys: &Cells, collection: &Collection, mapping: &Mapping) -> Keys {
+        let mut free: Vec<Cell> = keys.iter().cloned().collect();
+        let (core, first) = match &collection.key {
+            Layout::Given(given) => (self.encoder.universe(given).core.min(free.len()), 0),
+            _ if free.len() <= if mapping.injective { FEW_DISTINCT } else { FEW } => (free.len(), 0),
+            _ => (0, free[0].value.head().unwrap_or(0)),
+        };
+        let rest = free.split_off(core);
+        let ends = self.blocks(first).into_iter().map(|block| block.end).filter(|&end| end < rest.len());
+        let cuts = [0].into_iter().chain(ends).chain([rest.len()]).dedup();
+        Keys { free, blocks: cuts.tuple_windows().map(|(start, end)| (start..end, rest[start..end].to_vec())).collect() }
+    }
+
     /// An unknown set of keys.
-    fn keys(&mut self, collection: &Collection, with_ballast: bool) -> Encoded<Rc<Cells>> {
+    fn keys(&mut self, collection: &Collection, with_ballast: bool) -> Encoded<Keys> {
         let encoder = self.encoder;
-        let listed = if collection.at_most_one { None } else { self.all_values(&collection.key)? };
-        let mut cells = Vec::new();
-        for candidate in listed.iter().flat_map(|listed| listed.iter()) {
-            let present = self.flag();
-            cells.push(encoder.narrow(candidate, present));
+        if collection.at_most_one {
+            let none = encoder.cells([], Known::Distinct)?;
+            return Ok(Keys { free: self.slots(&collection.key, 1, &none)?, blocks: Vec::new() });
         }
-        if listed.is_none() && !collection.at_most_one {
-            for member in encoder.bounds.stock.members_of(collection.key_type()) {
-                let Partial { defined, value } = encoder.value(member, &Env::default())?;
-                cells.push(Cell::new(encoder.smt.and([self.flag(), defined]), value));
-            }
+        let listed = self.all_values(&collection.key)?;
+        let candidates = match &listed {
+            Some(listed) => listed.clone(),
+            None => self.stocked(collection.key_type())?,
+        };
+        let free = candidates.iter().map(|candidate| encoder.narrow(candidate, self.flag())).collect();
+        let blocks = if with_ballast { self.ballast_keys(&collection.key, &candidates)? } else { Vec::new() };
+        let mut keys = Keys { free, blocks };
+        if listed.is_none() {
+            let fixed = encoder.cells(keys.clone().into_cells(), Known::Distinct)?;
+            keys.free.extend(self.slots(&collection.key, self.width(), &fixed)?);
         }
-        if with_ballast && !collection.at_most_one {
-            cells.extend(self.ballast_keys(&collection.key)?);
-        }
-        let fixed = encoder.cells(cells, Known::Distinct)?;
-        if listed.is_some() {
-            return Ok(fixed);
-        }
-        let slots =
-            self.slots(&collection.key, if collection.at_most_one { 1 } else { self.width() }, &fixed)?;
-        encoder.cells(fixed.iter().cloned().chain(slots), Known::Distinct)
+        Ok(keys)
+    }
+
+    /// The values of a type that the terms spell out.
+    fn stocked(&self, ty: &Type) -> Encoded<Rc<Cells>> {
+        let encoder = self.encoder;
+        let cell = |member| encoder.value(member, &Env::default()).map(|made| Cell::new(made.defined, made.value));
+        let cells = encoder.bounds.stock.members_of(ty).map(cell).collect::<Encoded<Vec<_>>>()?;
+        encoder.distinct(&encoder.cells(cells, Known::Nothing)?)
     }
 
     /// Cells whose values are unknown, but differ from each other and from those that are fixed.
@@ -121,30 +155,14 @@ impl Maker<'_> {
         Ok(slots)
     }
 
-    /// A function with these keys and unknown values. A block of keys shares one unknown.
-    fn mapped(&mut self, keys: &Cells, mapping: &Mapping) -> Encoded<Rc<Cells>> {
-        let is_long = keys.len() > FEW && mapping.injective;
-        let same_block = |a: &Cell, b: &Cell| {
-            a.guard == b.guard && (a.guard != Id::TRUE || is_long) && !matches!(a.value, Sym::Set(_))
-        };
-        let (mut pairs, mut next) = (Vec::new(), 0);
-        for block in keys.iter().as_slice().chunk_by(same_block) {
-            let values = match block.len() {
-                1 => vec![self.make(&mapping.value)?],
-                _ if self.encoder.bounds.scale.ballast() == 0 => {
-                    block.iter().map(|_| self.make(&mapping.value)).collect::<Encoded<_>>()?
-                }
-                size => {
-                    next += size;
-                    self.block_values(mapping, next - size..next)?
-                }
-            };
-            let present = block.iter().zip(values).filter(|(_, value)| !value.is_void());
-            pairs.extend(
-                present.map(|(key, value)| Cell::new(key.guard, Sym::pair(key.value.clone(), value))),
-            );
+    /// A function with these keys and unknown values.
+    fn mapped(&mut self, keys: Keys, mapping: &Mapping) -> Encoded<Rc<Cells>> {
+        let mut values = keys.free.iter().map(|_| self.make(&mapping.value)).collect::<Encoded<Vec<_>>>()?;
+        for (block, _) in &keys.blocks {
+            values.extend(self.block_values(mapping, block.clone())?);
         }
-        self.encoder.cells(pairs, Known::Function)
+        let pairs = keys.into_cells().zip(values).filter(|(_, value)| !value.is_void());
+        self.encoder.cells(pairs.map(|(key, value)| Cell::new(key.guard, Sym::pair(key.value, value))), Known::Function)
     }
 
     /// Every value of a layout, if there are few.
@@ -153,7 +171,7 @@ impl Maker<'_> {
         let cells = match layout {
             Layout::Given(given) => {
                 let universe = encoder.universe(given);
-                return encoder.atoms(&universe.exists[..universe.core]).map(Some);
+                return encoder.atoms(&universe, universe.core).map(Some);
             }
             Layout::Int(low, high) if high.saturating_sub(*low) < FEW as i64 => encoder.cells(
                 (*low..=*high).map(|n| Cell::new(Id::TRUE, encoder.smt.int(n).into())),

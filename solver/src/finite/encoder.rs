@@ -125,6 +125,15 @@ impl Encoder {
         }
     }
 
+    /// Lists a set within a small part of the budget, or else takes it to be too large to list.
+    pub fn briefly<T>(&self, steps: usize, list: impl FnOnce() -> Encoded<T>) -> Encoded<T> {
+        let Some(reserve) = self.steps_left.get().checked_sub(steps) else { return list() };
+        self.steps_left.set(steps);
+        let result = list();
+        self.steps_left.update(|left| left + reserve);
+        result.map_err(|snag| if snag == Snag::TooLarge { Snag::Unlisted } else { snag })
+    }
+
     pub fn remember<K: Eq + Hash, V: Clone>(
         &self,
         memo: &Memo<K, V>,

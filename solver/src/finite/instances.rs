@@ -140,7 +140,7 @@ impl Search {
 
 impl Encoder {
     pub fn instances(&self, mut search: Search) -> Encoded<Instances> {
-        self.spend(1)?;
+        self.spend(1 + search.pending.len())?;
         let mut conditions = vec![search.guard];
         for literal in std::mem::take(&mut search.pending) {
             if !search.is_closed(&literal.term) {
@@ -180,7 +180,7 @@ impl Encoder {
         let ways: [Way; 7] = [
             |encoder, search| encoder.by_membership(search, Set::is_listed),
             Encoder::by_bounds,
-            |encoder, search| encoder.by_membership(search, is_derived),
+            |encoder, search| encoder.by_membership(search, Set::is_derived),
             Encoder::by_cases,
             |encoder, search| encoder.by_membership(search, |set| !set.is_whole()),
             Encoder::by_type,
@@ -352,17 +352,6 @@ impl Encoder {
             Ok(self.smt.or(found.into_iter().map(|(guard, _)| guard)))
         })?;
         Ok(vec![(self.smt.and([search.guard, holds]), search.env.clone())])
-    }
-}
-
-/// Whether a set is likelier to be computed from others than to declare a whole kind of values.
-fn is_derived(set: &Set) -> bool {
-    use Op::*;
-    match (set.form(), set.as_op()) {
-        (Form::Comprehension(term, env), _) => !term.free_vars().is_empty() || *env != Env::default(),
-        (_, Some((Carrier | Arrow(_) | Cross, _))) => false,
-        (_, Some((Power | Power1 | Finset | Finset1, [of]))) => of.set().is_listed(),
-        _ => true,
     }
 }
 

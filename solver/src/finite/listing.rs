@@ -19,12 +19,22 @@ const SHORT_SPAN: i64 = 128;
 /// The most cells of a set whose subsets are listed.
 const WIDEST_POWER_SET: usize = 8;
 
+/// The steps that may go into listing a set that declares a kind of values, which is seldom the only way.
+const STEPS_FOR_A_KIND: usize = 40_000;
+
 impl Encoder {
     pub fn list(&self, set: &Set) -> Encoded<Rc<Cells>> {
         if let Form::Cells(cells) = set.form() {
             return Ok(cells.clone());
         }
-        self.remember(&self.lists, set.clone(), || match set.form() {
+        self.remember(&self.lists, set.clone(), || match set.is_derived() {
+            true => self.list_afresh(set),
+            false => self.briefly(STEPS_FOR_A_KIND + 10 * (self.bounds.reach() + self.bounds.stock.size()), || self.list_afresh(set)),
+        })
+    }
+
+    fn list_afresh(&self, set: &Set) -> Encoded<Rc<Cells>> {
+        match set.form() {
             _ if set.is_infinite() => Err(Snag::Unlisted),
             Form::Sequence(sequence) => {
                 let pair = |(position, item): (i64, &Sym)| {
@@ -44,10 +54,10 @@ impl Encoder {
                 None => self.list(&self.unfolded_set(term, args)?),
             },
             _ => Err(Snag::Unlisted),
-        })
-    }
+}
+}
 
-    fn list_range(&self, low: Num, high: Num) -> Encoded<Rc<Cells>> {
+fn list_range(&self, low: Num, high: Num) -> Encoded<Rc<Cells>> {
         let smt = &self.smt;
         let (span, length) = (high.high.saturating_sub(low.low), smt.plus(smt.sub(high, low), 1));
         let reach = self.bounds.reach() as i64;

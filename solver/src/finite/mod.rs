@@ -30,7 +30,7 @@ mod unknowns;
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
-use zoracle_grammar::core::{Label, Name, Op, Term, Type, Var};
+use zoracle_grammar::core::{Kind, Label, Name, Op, Term, Type, Var};
 
 pub use self::bounds::Scale;
 use self::bounds::{Bounds, Stock};
@@ -46,7 +46,7 @@ use crate::smt::{Answer, Context, Id, Purpose, Solver};
 use crate::{Assignment, Theory};
 
 /// How many steps the encoding of a problem's facts may take, and that of one wish.
-const STEPS_FOR_FACTS: usize = 3_000_000;
+const STEPS_FOR_FACTS: usize = 2_000_000;
 const STEPS_FOR_A_WISH: usize = 50_000;
 /// An encoding is begun afresh once it holds this many SMT terms.
 const LARGEST_ARENA: usize = 500_000;
@@ -77,14 +77,14 @@ pub enum Found {
     Values(Assignment),
     /// These facts, by index, cannot all be true at any scale.
     Impossible(Vec<usize>),
-    /// There are no values at this scale.
-    Nothing,
+    /// There are no values at this scale, because of these facts.
+Nothing(Vec<usize>),
     /// The problem must take this given set whole.
     Needs(Name),
-    /// Neither values nor their absence, for this reason. With `exact`, every scale poses the same problem.
+    /// Neither values nor their absence, for this reason. With `hopeless`, a larger scale will do no better.
     Unknown {
         reason: String,
-        exact: bool,
+        hopeless: bool,
     },
 }
 
@@ -95,19 +95,19 @@ impl Finder {
     }
 
     /// The numbers, in ascending order, that may be sizes which the problem asks of collections.
-    pub fn capacities(&mut self, problem: &Problem) -> Vec<usize> {
-        self.surveys.capacities(&problem.facts)
+    /// `core` has the facts that a small scale could not meet.
+pub fn capacities(&mut self, problem: &Problem, core: &[usize]) -> Vec<usize> { self.surveys.capacities(&problem.facts, core)
     }
 
     pub fn find(&mut self, problem: &Problem, scale: &Scale) -> Found {
         let bounds = self.bounds(problem, scale);
         let engine = self.engine(&bounds);
-        let unknown = |reason: &str| Found::Unknown { reason: reason.into(), exact: false };
+        let unknown = |reason: &str| Found::Unknown { reason: reason.into(), hopeless: false };
         let (mut formulas, exact): (Vec<Id>, Vec<bool>) = match encode(&engine.encoder, problem) {
             Ok(encoded) => encoded.into_iter().unzip(),
             Err(Snag::Carrier(given)) => return Found::Needs(given),
             Err(Snag::Unlisted) => return unknown("a set that must be listed is infinite or too large"),
-            Err(Snag::TooLarge) => return unknown("the formula grew too large"),
+            Err(Snag::TooLarge) => return Found::Unknown { reason: "the formula grew too large".into(), hopeless: scale.capacities.is_empty() },
         };
         let wishes = problem.wishes.iter().flatten().filter_map(|wish| {
             engine.encoder.steps_left.set(STEPS_FOR_A_WISH);
@@ -116,8 +116,8 @@ impl Finder {
         let wishes: Vec<Id> = wishes.collect();
         match engine.satisfy(&mut formulas, &wishes) {
             Answer::Sat => {}
-            Answer::Unknown(reason) => return Found::Unknown { reason, exact: !exact.contains(&false) },
-            Answer::Unsat(core) if core.iter().any(|&at| !exact[at]) => return Found::Nothing,
+            Answer::Unknown(reason) => return Found::Unknown { reason, hopeless: !exact.contains(&false) },
+            Answer::Unsat(core) if core.iter().any(|&at| !exact[at]) => return Found::Nothing(core),
             Answer::Unsat(core) => return Found::Impossible(with_declarations(problem, &bounds, &core)),
         }
         let mut numbers = IndexSet::new();
@@ -148,7 +148,8 @@ impl Finder {
         let layout =
             |var: &Var| Layout::declared(&Term::var(var), declarations.get(var).map_or(&[], Vec::as_slice));
         let layouts = problem.vars.iter().map(|var| (var.clone(), layout(var))).collect();
-        Bounds { scale: scale.clone(), layouts, whole: problem.whole.clone(), stock }
+        let pinned = problem.facts.iter().filter_map(pinned_by).filter(|(given, _)| problem.whole.contains(given)).collect();
+Bounds { scale: scale.clone(), layouts, pinned, whole: problem.whole.clone(), stock }
     }
 
     /// An engine whose bounds cover these: the last one of that scale, if it does.
@@ -210,14 +211,23 @@ fn declared_by(fact: &Term) -> Option<&Var> {
     subject.as_var().filter(|_| is_usable)
 }
 
-/// The facts of a core, and the declarations that shaped its variables.
+/// The given set whose elements a fact lists, and those.
+fn pinned_by(fact: &Term) -> Option<(Name, IndexSet<Name>)> {
+    let (Op::Eq, [left, right]) = fact.as_op()? else { return None };
+    let (((Op::Carrier, _), (Op::Set, elements @ [_, ..])) | ((Op::Set, elements @ [_, ..]), (Op::Carrier, _))) = (left.as_op()?, right.as_op()?) else { return None };
+    let Type::Given(given) = elements[0].ty() else { return None };
+    let name = |element: &Term| if let Kind::Element(name) = element.kind() { Some(name.clone()) } else { None };
+    Some((given.clone(), elements.iter().map(name).collect::<Option<_>>()?))
+}
+
+/// The facts of a core, and those that shaped its variables.
 fn with_declarations(problem: &Problem, bounds: &Bounds, core: &[usize]) -> Vec<usize> {
     let is_involved = |var: &Var| {
         let involves =
             |&at: &usize| problem.facts.get(at).is_none_or(|fact| fact.mentions(var) || var.is_global());
         bounds.layouts.get(var) != Some(&Layout::of_type(&var.ty)) && core.iter().any(involves)
     };
-    (0..problem.facts.len())
-        .filter(|at| core.contains(at) || declared_by(&problem.facts[*at]).is_some_and(is_involved))
+    let shapes = |fact: &Term| declared_by(fact).is_some_and(is_involved) || pinned_by(fact).is_some();
+(0..problem.facts.len()).filter(|at| core.contains(at) || shapes(&problem.facts[*at]))
         .collect()
 }

@@ -31,7 +31,10 @@ impl Surveys {
     }
 
     /// The numbers, in ascending order, that may be sizes which the facts ask of collections.
-    pub fn capacities(&mut self, facts: &[Term]) -> Vec<usize> {
+    pub fn capacities(&mut self, facts: &[Term], core: &[usize]) -> Vec<usize> {
+if !core.iter().filter_map(|&at| facts.get(at)).any(|fact| self.of(fact).measures) {
+return Vec::new();
+}
         let (mut near, mut far): (Vec<&Term>, Vec<&Term>) =
             facts.iter().partition(|fact| self.of(fact).measures);
         let mut next = 0;
@@ -48,23 +51,26 @@ impl Survey {
     fn of(term: &Term) -> Survey {
         let mut survey = Survey::default();
         let is_declaration = term.label() == Some(&Label::Declaration);
-        let mut in_displays = FxHashSet::default();
+        // The members of a literal set and the upper ends of declared ranges ask for no size.
+let mut ignored = FxHashSet::default();
         for part in term.subterms() {
             match (part.kind(), part.ty()) {
                 (Kind::Element(name), Type::Given(given)) => {
                     survey.stock.elements.insert((given.clone(), name.clone()));
                 }
-                (Kind::Int(n), _) if !in_displays.contains(&part.id()) => {
+                (Kind::Int(n), _) if !ignored.contains(&part.id()) => {
                     survey.numbers.extend(usize::try_from(n).ok().filter(|n| CAPACITIES.contains(n)));
                 }
                 (Kind::Op(op @ (Op::Set | Op::Seq), members), _) if members.len() > SMALL_DISPLAY => {
-                    in_displays.extend(members.iter().flat_map(Term::subterms).map(Term::id));
+                    ignored.extend(members.iter().flat_map(Term::subterms).map(Term::id));
                     survey.display(*op, members);
                 }
                 (Kind::Op(Op::Range, ends), _) => {
-                    survey.measures |= !is_declaration || ends.iter().any(|end| end.as_int().is_none());
+                    ignored.extend(is_declaration.then(|| ends[1].id()));
+survey.measures |= !is_declaration || ends.iter().any(|end| end.as_int().is_none());
                 }
-                (Kind::Op(Op::Card, _), _) => survey.measures = true,
+                (Kind::Op(Op::Arrow(arrow), _), _) => survey.measures |= arrow.is_total() && arrow.is_injective(),
+(Kind::Op(Op::Card, _), _) => survey.measures = true,
                 (Kind::Op(Op::Apply | Op::Dom, args), _) => {
                     survey.measures |= matches!(args[0].ty().sides(), Some((Type::Int, _)));
                 }

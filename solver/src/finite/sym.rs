@@ -180,6 +180,18 @@ impl Set {
         }
     }
 
+    /// Whether it is likelier to be computed from other values than to declare a whole kind of them.
+    pub fn is_derived(&self) -> bool {
+        match (self.form(), self.as_op()) {
+            (Form::Comprehension(term, _), _) => !term.free_vars().iter().all(Var::is_global),
+            (_, Some((Op::Carrier | Op::Arrow(_) | Op::Seqs | Op::Seqs1 | Op::InjectiveSeqs | Op::Bags, _))) => false,
+            (_, Some((Op::Power | Op::Power1 | Op::Finset | Op::Finset1 | Op::Cross, sides))) => {
+                sides.iter().all(|side| side.set().is_listed())
+            }
+            _ => true,
+        }
+    }
+
     /// The type of the elements of a set that may be too large to list.
     pub fn element_type(&self) -> Option<&Type> {
         match self.form() {

@@ -8,7 +8,9 @@ mod dependencies;
 mod explain;
 mod groups;
 mod portfolio;
+mod propagate;
 mod reduce;
+mod steps;
 #[cfg(test)]
 mod tests;
 
@@ -69,6 +71,12 @@ struct Question {
 impl Session {
     pub fn new(theory: &Theory, vars: &[Var], background: &[Term], settings: &Settings) -> Session {
         Session::nested(theory, vars, background, settings, 0)
+    }
+
+    /// Makes the session leave equations and closed facts to the encodings, and not to the evaluator.
+    pub fn unreduced(mut self) -> Session {
+        self.reducer.is_idle = true;
+        self
     }
 
     /// Can all the literals, which are any predicates, be true together? Any witness will do.

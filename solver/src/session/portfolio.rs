@@ -2,23 +2,17 @@
 
 use std::collections::VecDeque;
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use zoracle_grammar::core::{Name, Term, Var};
 
 use super::Settings;
 use super::confirm::Judge;
-use crate::finite::{Finder, Found, Problem, Scale};
+use super::steps::{CHEAP_STEPS, DEAR_STEPS, Progress, Step};
+use crate::finite::{Finder, Found, Problem};
 use crate::smt::Context;
-use crate::unbounded::{Effort, Prover};
+use crate::unbounded::Prover;
 use crate::{Assignment, Theory};
 
-const NARROW: usize = 3;
-const MEDIUM: usize = 5;
-const WIDE: usize = 8;
-const WIDEST: usize = 14;
-/// Capacities up to this are tried before the larger ones.
-const MODEST_CAPACITY: usize = 130;
 /// How many earlier witnesses are kept, and how many of them are tried on one group.
 const WITNESSES_KEPT: usize = 64;
 const WITNESSES_TRIED: usize = 4;
@@ -58,19 +52,6 @@ pub(super) enum Stage {
     Recall,
     Cheap,
     Dear,
-}
-
-enum Step {
-    Find(Scale),
-    Prove(Effort),
-}
-
-#[derive(Default)]
-struct Progress {
-    /// The greatest width at which there is no witness, or beyond which no search will differ.
-    searched: usize,
-    /// The first thing that went wrong in a search.
-    trouble: Option<String>,
 }
 
 impl Portfolio {
@@ -145,81 +126,50 @@ impl Portfolio {
         judge: &mut Judge,
     ) -> Result<Verdict, Name> {
         let mut progress = self.progress.remove(group).unwrap_or_default();
-        for step in self.steps(group, stage, goal) {
-            let found = match &step {
-                Step::Prove(effort) => {
-                    self.prover.refute(&group.facts, *effort).map_or(Found::Nothing, Found::Impossible)
+        let steps = match (stage, goal) {
+            (Stage::Dear, Goal::Witness) => DEAR_STEPS,
+            (Stage::Dear, Goal::Refutation) => &DEAR_STEPS[..3],
+            _ if group.wishes.as_ref().is_some_and(|wishes| !wishes.is_empty()) => CHEAP_STEPS,
+            _ => &CHEAP_STEPS[1..],
+        };
+        for &step in steps {
+            let scale = progress.scale(step, |core| self.finder.capacities(group, core));
+            let found = match (step, &scale) {
+                (_, Some(scale)) => self.finder.find(group, scale),
+                (Step::Prove(effort), _) if let Ok(core) = self.prover.refute(&group.facts, effort) => {
+                    Found::Impossible(core)
                 }
-                Step::Find(scale)
-                    if scale.width.max(scale.capacities.last().map_or(0, |_| WIDEST + 1))
-                        <= progress.searched =>
-                {
-                    continue;
-                }
-                Step::Find(scale) => self.finder.find(group, scale),
+                _ => continue,
             };
-            match (found, step) {
-                (Found::Needs(given), _) => return Err(given),
-                (Found::Impossible(core), _) => {
+            match found {
+                Found::Needs(given) => return Err(given),
+                Found::Impossible(core) => {
                     self.learn(core.iter().map(|&at| group.facts[at].clone()).collect());
                     return Ok(Verdict::Impossible(core));
                 }
-                (Found::Values(values), _) => match judge.confirm(&group.facts, &values) {
+                Found::Values(values) => match judge.confirm(&group.facts, &values) {
                     Ok(()) => {
                         self.witnesses.truncate(WITNESSES_KEPT);
                         self.witnesses.push_front(values.clone());
                         return Ok(Verdict::Witness(values));
                     }
-                    Err(reason) => _ = progress.trouble.get_or_insert(reason),
+                    Err(reason) => progress.troubles.push(reason),
                 },
-                (Found::Nothing, Step::Find(scale)) => progress.searched = progress.searched.max(scale.width),
-                (Found::Nothing, Step::Prove(_)) => {}
-                (Found::Unknown { reason, exact }, _) => {
-                    progress.trouble.get_or_insert(reason);
-                    progress.searched = if exact { usize::MAX } else { progress.searched };
+                Found::Nothing(core) => {
+                    progress.searched = progress.searched.max(scale.map_or(0, |scale| scale.width));
+                    progress.core.get_or_insert_default().extend(core);
+                }
+                Found::Unknown { reason, hopeless } => {
+                    progress.troubles.push(reason);
+                    progress.ceiling =
+                        scale.filter(|_| hopeless).map(|scale| scale.width).or(progress.ceiling);
                 }
             }
         }
-        let searched = || {
-            format!(
-                "no witness has collections of up to {} members, and no proof that there is none was found",
-                progress.searched
-            )
-        };
-        let reason = progress.trouble.clone().unwrap_or_else(searched);
+        let reason = progress.reason();
         if stage == Stage::Cheap {
             self.progress.insert(group.clone(), progress);
         }
         Ok(Verdict::Unknown(reason))
-    }
-
-    fn steps(&mut self, group: &Problem, stage: Stage, goal: Goal) -> Vec<Step> {
-        let plain = |width| Step::Find(Scale::of_width(width));
-        if stage == Stage::Cheap {
-            let roomy = group.wishes.as_ref().is_some_and(|wishes| !wishes.is_empty()).then(|| plain(MEDIUM));
-            return roomy.into_iter().chain([plain(NARROW), Step::Prove(Effort::Quick)]).collect();
-        }
-        let capacities = self.finder.capacities(group);
-        let loaded = |capacities: Vec<usize>, varied| {
-            let is_large = capacities.last().is_some_and(|&largest| largest >= MEDIUM - 1);
-            is_large.then_some(Step::Find(Scale { width: MEDIUM, capacities, varied }))
-        };
-        let modest: Vec<usize> = capacities.iter().copied().filter(|&size| size <= MODEST_CAPACITY).collect();
-        let mut steps =
-            vec![Some(plain(MEDIUM)), loaded(modest.clone(), false), Some(Step::Prove(Effort::Thorough))];
-        steps.push(loaded(capacities.clone(), false).filter(|_| capacities != modest));
-        if goal == Goal::Witness {
-            let largest = capacities.last().copied().unwrap_or(0);
-            let doublings =
-                std::iter::successors(Some(8), |size| Some(2 * size)).take_while(|&size| size < 2 * largest);
-            let any_size: Vec<usize> = doublings
-                .chain(capacities.iter().flat_map(|&size| [size, size + largest]))
-                .sorted()
-                .dedup()
-                .collect();
-            steps.extend([Some(plain(WIDE)), loaded(any_size.clone(), false), loaded(any_size, true)]);
-            steps.push(capacities.iter().any(|size| (WIDE..=WIDEST).contains(size)).then(|| plain(WIDEST)));
-        }
-        steps.into_iter().flatten().collect()
     }
 }

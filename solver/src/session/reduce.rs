@@ -11,14 +11,18 @@ use zoracle_grammar::core::{Op, Substitution, Term, Var};
 use super::Question;
 use super::confirm::Judge;
 use super::dependencies::carrier_of;
+use super::propagate::Propagator;
+use crate::eval::evaluate;
 use crate::simplify::assumed;
 use crate::{Assignment, Theory, Truth, Value};
 
 /// The conjuncts of the question, by index, from which something follows.
 pub(super) type Origins = SmallVec<[usize; 4]>;
 
+pub(super) type Facts = IndexMap<Term, Origins, FxBuildHasher>;
+
 pub(super) struct Reduced {
-    pub facts: IndexMap<Term, Origins, FxBuildHasher>,
+    pub facts: Facts,
     pub wishes: Option<Vec<Term>>,
     /// Each may mention the variables that later ones define.
     pub definitions: Vec<(Var, Term)>,
@@ -29,6 +33,9 @@ pub(super) struct Reducer {
     /// The conjuncts of a predicate once some variables are replaced. Nothing if it cannot be true.
     rewritten: FxHashMap<(Term, Vec<(Var, Term)>), Option<Rc<[Term]>>>,
     literals: FxHashMap<Term, Term>,
+    propagator: Propagator,
+    /// Whether it only simplifies.
+    pub is_idle: bool,
 }
 
 /// Definitions that do not mention each other's variables.
@@ -36,7 +43,8 @@ type Round = IndexMap<Var, (Term, Origins), FxBuildHasher>;
 
 impl Reducer {
     pub fn new(theory: &Theory) -> Reducer {
-        Reducer { theory: theory.clone(), rewritten: FxHashMap::default(), literals: FxHashMap::default() }
+        let (rewritten, literals, propagator) = Default::default();
+        Reducer { theory: theory.clone(), rewritten, literals, propagator, is_idle: false }
     }
 
     /// Fails with the conjuncts that contradict each other. The variables `kept` are not replaced.
@@ -81,6 +89,10 @@ impl Reducer {
                 };
                 *wishes = wishes.iter().filter_map(&mut rewrite).unique().collect();
             }
+            if self.is_idle {
+                return Ok(reduced);
+            }
+            reduced.facts = self.propagator.propagate(reduced.facts).map_err(Origins::into_vec)?;
             reduced.definitions.extend(round.into_iter().map(|(var, (value, _))| (var, value)));
             (round, is_first) = (self.next_round(&reduced, question, kept, judge), false);
             if round.is_empty() {
@@ -150,14 +162,26 @@ impl Reducer {
                 let is_closed =
                     |term: &Term| term.free_vars().iter().all(|var| self.theory.recursive(var).is_some());
                 let truth = |term: &Term| {
-                    is_closed(term).then(|| judge.closed_truth(term)).and_then(|truth| match truth {
-                        Truth::Unknown(_) => None,
-                        truth => Some(truth == Truth::True),
+                    (is_closed(term) && !self.is_idle).then(|| judge.closed_truth(term)).and_then(|truth| {
+                        match truth {
+                            Truth::Unknown(_) => None,
+                            truth => Some(truth == Truth::True),
+                        }
                     })
                 };
                 if let Some(is_true) = truth(&predicate) {
                     return is_true.then(Rc::default);
                 }
+                let predicate =
+                    match predicate.free_vars().iter().any(|var| self.theory.recursive(var).is_some()) {
+                        true => predicate.rewrite(&mut |call| {
+                            let is_call = matches!(call.as_op(), Some((Op::Apply, _))) && is_closed(call);
+                            let value =
+                                is_call.then(|| evaluate(&self.theory, call, &Assignment::new()).ok())?;
+                            Some(value.filter(Value::is_plain)?.to_term(self.theory.spec(), call.ty()))
+                        }),
+                        false => predicate,
+                    };
                 let mut open = Vec::new();
                 for conjunct in assumed(&self.theory, &predicate).conjuncts() {
                     match conjunct.as_bool().or_else(|| truth(&conjunct)) {
