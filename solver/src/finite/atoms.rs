@@ -19,8 +19,8 @@ pub(super) struct Universe {
     pub core: usize,
     /// For each element, whether it is in the given set.
     pub exists: Vec<Id>,
-/// What it means for a formula to range over these elements only.
-pub caveat: Caveat,
+    /// What it means for a formula to range over these elements only.
+    pub caveat: Caveat,
 }
 
 impl Encoder {
@@ -28,7 +28,13 @@ impl Encoder {
         let new = || {
             if let Some((_, named)) = self.bounds.pinned.iter().find(|(set, _)| set == given) {
                 let (core, late) = (named.len(), RefCell::default());
-                return Rc::new(Universe { named: named.clone(), late, core, exists: vec![Id::TRUE; core], caveat: Caveat::NONE });
+                return Rc::new(Universe {
+                    named: named.clone(),
+                    late,
+                    core,
+                    exists: vec![Id::TRUE; core],
+                    caveat: Caveat::NONE,
+                });
             }
             let (stock, scale) = (&self.bounds.stock, &self.bounds.scale);
             let named = stock.elements.iter().filter(|(set, _)| set == given).map(|(_, name)| name.clone());
@@ -57,7 +63,7 @@ impl Encoder {
         let universe = self.universe(given);
         let Some(index) = universe.named.get_index_of(name) else {
             self.limit_to(Id::bool(!universe.caveat.exact));
-return self.smt.int(-1 - universe.late.borrow_mut().insert_full(name.clone()).0 as i64);
+            return self.smt.int(-1 - universe.late.borrow_mut().insert_full(name.clone()).0 as i64);
         };
         self.limit_to(universe.exists[index]);
         self.smt.int(index as i64)
@@ -76,7 +82,9 @@ return self.smt.int(-1 - universe.late.borrow_mut().insert_full(name.clone()).0 
     pub fn atoms(&self, universe: &Universe, count: usize) -> Encoded<Rc<Cells>> {
         self.note(universe.caveat);
         self.cells(
-            (0..).zip(&universe.exists[..count]).map(|(index, &exists)| Cell::new(exists, self.smt.int(index).into())),
+            (0..)
+                .zip(&universe.exists[..count])
+                .map(|(index, &exists)| Cell::new(exists, self.smt.int(index).into())),
             Known::Distinct,
         )
     }

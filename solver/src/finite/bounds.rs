@@ -26,8 +26,8 @@ pub(super) struct Bounds {
     pub layouts: IndexMap<Var, Layout>,
     /// The given sets of which a witness says which elements there are.
     pub whole: Vec<Name>,
-/// Those of them whose elements a fact lists.
-pub pinned: Vec<(Name, IndexSet<Name>)>,
+    /// Those of them whose elements a fact lists.
+    pub pinned: Vec<(Name, IndexSet<Name>)>,
     pub stock: Stock,
 }
 
@@ -78,7 +78,9 @@ impl Bounds {
     /// Whether an encoding with these bounds can serve where `other` is needed.
     pub fn covers(&self, other: &Bounds) -> bool {
         let agrees = |(var, layout)| self.layouts.get::<Var>(var).is_none_or(|own| own == layout);
-        (&self.whole, &self.pinned) == (&other.whole, &other.pinned) && self.stock.covers(&other.stock) && other.layouts.iter().all(agrees)
+        (&self.whole, &self.pinned) == (&other.whole, &other.pinned)
+            && self.stock.covers(&other.stock)
+            && other.layouts.iter().all(agrees)
     }
 }
 

@@ -122,9 +122,9 @@ impl Encoder {
     }
 
     pub fn among(&self, cells: &Cells, value: &Sym) -> Encoded<Id> {
-if value.is_void() {
-return Ok(Id::FALSE);
-}
+        if value.is_void() {
+            return Ok(Id::FALSE);
+        }
         Ok(self.any(&self.matching(cells, value, |cell| (&cell.value, &Sym::Void))?))
     }
 

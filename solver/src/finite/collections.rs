@@ -44,7 +44,8 @@ impl Maker<'_> {
             mapping => {
                 let keys = self.keys(collection, true)?;
                 Ok(Form::Cells(match mapping {
-                    Some(mapping) => self.mapped(keys, mapping)?, None => self.encoder.cells(keys.into_cells(), Known::Distinct)?,
+                    Some(mapping) => self.mapped(keys, mapping)?,
+                    None => self.encoder.cells(keys.into_cells(), Known::Distinct)?,
                 })
                 .into())
             }
@@ -74,7 +75,7 @@ impl Maker<'_> {
             encoder.attempt(|| encoder.list(&domain))?.filter(|keys| always || keys.len() <= FEW)
         {
             let keys = self.in_blocks(&*encoder.distinct(&keys)?, collection, mapping);
-return Ok(Form::Cells(self.mapped(keys, mapping)?).into());
+            return Ok(Form::Cells(self.mapped(keys, mapping)?).into());
         }
         encoder.note(Caveat::INEXACT);
         let keys = self.keys(collection, false)?;
@@ -100,7 +101,13 @@ return Ok(Form::Cells(self.mapped(keys, mapping)?).into());
         let rest = free.split_off(core);
         let ends = self.blocks(first).into_iter().map(|block| block.end).filter(|&end| end < rest.len());
         let cuts = [0].into_iter().chain(ends).chain([rest.len()]).dedup();
-        Keys { free, blocks: cuts.tuple_windows().map(|(start, end)| (start..end, rest[start..end].to_vec())).collect() }
+        Keys {
+            free,
+            blocks: cuts
+                .tuple_windows()
+                .map(|(start, end)| (start..end, rest[start..end].to_vec()))
+                .collect(),
+        }
     }
 
     /// An unknown set of keys.
@@ -128,7 +135,8 @@ return Ok(Form::Cells(self.mapped(keys, mapping)?).into());
     /// The values of a type that the terms spell out.
     fn stocked(&self, ty: &Type) -> Encoded<Rc<Cells>> {
         let encoder = self.encoder;
-        let cell = |member| encoder.value(member, &Env::default()).map(|made| Cell::new(made.defined, made.value));
+        let cell =
+            |member| encoder.value(member, &Env::default()).map(|made| Cell::new(made.defined, made.value));
         let cells = encoder.bounds.stock.members_of(ty).map(cell).collect::<Encoded<Vec<_>>>()?;
         encoder.distinct(&encoder.cells(cells, Known::Nothing)?)
     }
@@ -162,7 +170,10 @@ return Ok(Form::Cells(self.mapped(keys, mapping)?).into());
             values.extend(self.block_values(mapping, block.clone())?);
         }
         let pairs = keys.into_cells().zip(values).filter(|(_, value)| !value.is_void());
-        self.encoder.cells(pairs.map(|(key, value)| Cell::new(key.guard, Sym::pair(key.value, value))), Known::Function)
+        self.encoder.cells(
+            pairs.map(|(key, value)| Cell::new(key.guard, Sym::pair(key.value, value))),
+            Known::Function,
+        )
     }
 
     /// Every value of a layout, if there are few.

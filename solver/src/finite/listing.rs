@@ -29,7 +29,10 @@ impl Encoder {
         }
         self.remember(&self.lists, set.clone(), || match set.is_derived() {
             true => self.list_afresh(set),
-            false => self.briefly(STEPS_FOR_A_KIND + 10 * (self.bounds.reach() + self.bounds.stock.size()), || self.list_afresh(set)),
+            false => self
+                .briefly(STEPS_FOR_A_KIND + 10 * (self.bounds.reach() + self.bounds.stock.size()), || {
+                    self.list_afresh(set)
+                }),
         })
     }
 
@@ -54,10 +57,10 @@ impl Encoder {
                 None => self.list(&self.unfolded_set(term, args)?),
             },
             _ => Err(Snag::Unlisted),
-}
-}
+        }
+    }
 
-fn list_range(&self, low: Num, high: Num) -> Encoded<Rc<Cells>> {
+    fn list_range(&self, low: Num, high: Num) -> Encoded<Rc<Cells>> {
         let smt = &self.smt;
         let (span, length) = (high.high.saturating_sub(low.low), smt.plus(smt.sub(high, low), 1));
         let reach = self.bounds.reach() as i64;

@@ -78,7 +78,7 @@ pub enum Found {
     /// These facts, by index, cannot all be true at any scale.
     Impossible(Vec<usize>),
     /// There are no values at this scale, because of these facts.
-Nothing(Vec<usize>),
+    Nothing(Vec<usize>),
     /// The problem must take this given set whole.
     Needs(Name),
     /// Neither values nor their absence, for this reason. With `hopeless`, a larger scale will do no better.
@@ -96,7 +96,8 @@ impl Finder {
 
     /// The numbers, in ascending order, that may be sizes which the problem asks of collections.
     /// `core` has the facts that a small scale could not meet.
-pub fn capacities(&mut self, problem: &Problem, core: &[usize]) -> Vec<usize> { self.surveys.capacities(&problem.facts, core)
+    pub fn capacities(&mut self, problem: &Problem, core: &[usize]) -> Vec<usize> {
+        self.surveys.capacities(&problem.facts, core)
     }
 
     pub fn find(&mut self, problem: &Problem, scale: &Scale) -> Found {
@@ -107,7 +108,12 @@ pub fn capacities(&mut self, problem: &Problem, core: &[usize]) -> Vec<usize> { 
             Ok(encoded) => encoded.into_iter().unzip(),
             Err(Snag::Carrier(given)) => return Found::Needs(given),
             Err(Snag::Unlisted) => return unknown("a set that must be listed is infinite or too large"),
-            Err(Snag::TooLarge) => return Found::Unknown { reason: "the formula grew too large".into(), hopeless: scale.capacities.is_empty() },
+            Err(Snag::TooLarge) => {
+                return Found::Unknown {
+                    reason: "the formula grew too large".into(),
+                    hopeless: scale.capacities.is_empty(),
+                };
+            }
         };
         let wishes = problem.wishes.iter().flatten().filter_map(|wish| {
             engine.encoder.steps_left.set(STEPS_FOR_A_WISH);
@@ -148,8 +154,13 @@ pub fn capacities(&mut self, problem: &Problem, core: &[usize]) -> Vec<usize> { 
         let layout =
             |var: &Var| Layout::declared(&Term::var(var), declarations.get(var).map_or(&[], Vec::as_slice));
         let layouts = problem.vars.iter().map(|var| (var.clone(), layout(var))).collect();
-        let pinned = problem.facts.iter().filter_map(pinned_by).filter(|(given, _)| problem.whole.contains(given)).collect();
-Bounds { scale: scale.clone(), layouts, pinned, whole: problem.whole.clone(), stock }
+        let pinned = problem
+            .facts
+            .iter()
+            .filter_map(pinned_by)
+            .filter(|(given, _)| problem.whole.contains(given))
+            .collect();
+        Bounds { scale: scale.clone(), layouts, pinned, whole: problem.whole.clone(), stock }
     }
 
     /// An engine whose bounds cover these: the last one of that scale, if it does.
@@ -214,9 +225,14 @@ fn declared_by(fact: &Term) -> Option<&Var> {
 /// The given set whose elements a fact lists, and those.
 fn pinned_by(fact: &Term) -> Option<(Name, IndexSet<Name>)> {
     let (Op::Eq, [left, right]) = fact.as_op()? else { return None };
-    let (((Op::Carrier, _), (Op::Set, elements @ [_, ..])) | ((Op::Set, elements @ [_, ..]), (Op::Carrier, _))) = (left.as_op()?, right.as_op()?) else { return None };
+    let (((Op::Carrier, _), (Op::Set, elements @ [_, ..]))
+    | ((Op::Set, elements @ [_, ..]), (Op::Carrier, _))) = (left.as_op()?, right.as_op()?)
+    else {
+        return None;
+    };
     let Type::Given(given) = elements[0].ty() else { return None };
-    let name = |element: &Term| if let Kind::Element(name) = element.kind() { Some(name.clone()) } else { None };
+    let name =
+        |element: &Term| if let Kind::Element(name) = element.kind() { Some(name.clone()) } else { None };
     Some((given.clone(), elements.iter().map(name).collect::<Option<_>>()?))
 }
 
@@ -228,6 +244,5 @@ fn with_declarations(problem: &Problem, bounds: &Bounds, core: &[usize]) -> Vec<
         bounds.layouts.get(var) != Some(&Layout::of_type(&var.ty)) && core.iter().any(involves)
     };
     let shapes = |fact: &Term| declared_by(fact).is_some_and(is_involved) || pinned_by(fact).is_some();
-(0..problem.facts.len()).filter(|at| core.contains(at) || shapes(&problem.facts[*at]))
-        .collect()
+    (0..problem.facts.len()).filter(|at| core.contains(at) || shapes(&problem.facts[*at])).collect()
 }

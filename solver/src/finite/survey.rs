@@ -32,9 +32,9 @@ impl Surveys {
 
     /// The numbers, in ascending order, that may be sizes which the facts ask of collections.
     pub fn capacities(&mut self, facts: &[Term], core: &[usize]) -> Vec<usize> {
-if !core.iter().filter_map(|&at| facts.get(at)).any(|fact| self.of(fact).measures) {
-return Vec::new();
-}
+        if !core.iter().filter_map(|&at| facts.get(at)).any(|fact| self.of(fact).measures) {
+            return Vec::new();
+        }
         let (mut near, mut far): (Vec<&Term>, Vec<&Term>) =
             facts.iter().partition(|fact| self.of(fact).measures);
         let mut next = 0;
@@ -52,7 +52,7 @@ impl Survey {
         let mut survey = Survey::default();
         let is_declaration = term.label() == Some(&Label::Declaration);
         // The members of a literal set and the upper ends of declared ranges ask for no size.
-let mut ignored = FxHashSet::default();
+        let mut ignored = FxHashSet::default();
         for part in term.subterms() {
             match (part.kind(), part.ty()) {
                 (Kind::Element(name), Type::Given(given)) => {
@@ -67,10 +67,12 @@ let mut ignored = FxHashSet::default();
                 }
                 (Kind::Op(Op::Range, ends), _) => {
                     ignored.extend(is_declaration.then(|| ends[1].id()));
-survey.measures |= !is_declaration || ends.iter().any(|end| end.as_int().is_none());
+                    survey.measures |= !is_declaration || ends.iter().any(|end| end.as_int().is_none());
                 }
-                (Kind::Op(Op::Arrow(arrow), _), _) => survey.measures |= arrow.is_total() && arrow.is_injective(),
-(Kind::Op(Op::Card, _), _) => survey.measures = true,
+                (Kind::Op(Op::Arrow(arrow), _), _) => {
+                    survey.measures |= arrow.is_total() && arrow.is_injective()
+                }
+                (Kind::Op(Op::Card, _), _) => survey.measures = true,
                 (Kind::Op(Op::Apply | Op::Dom, args), _) => {
                     survey.measures |= matches!(args[0].ty().sides(), Some((Type::Int, _)));
                 }

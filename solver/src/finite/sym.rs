@@ -184,7 +184,10 @@ impl Set {
     pub fn is_derived(&self) -> bool {
         match (self.form(), self.as_op()) {
             (Form::Comprehension(term, _), _) => !term.free_vars().iter().all(Var::is_global),
-            (_, Some((Op::Carrier | Op::Arrow(_) | Op::Seqs | Op::Seqs1 | Op::InjectiveSeqs | Op::Bags, _))) => false,
+            (
+                _,
+                Some((Op::Carrier | Op::Arrow(_) | Op::Seqs | Op::Seqs1 | Op::InjectiveSeqs | Op::Bags, _)),
+            ) => false,
             (_, Some((Op::Power | Op::Power1 | Op::Finset | Op::Finset1 | Op::Cross, sides))) => {
                 sides.iter().all(|side| side.set().is_listed())
             }

@@ -83,7 +83,7 @@ impl<'a> Maker<'a> {
             Layout::Int(low, high) => self.number(*low, *high).into(),
             Layout::Given(given) => {
                 let universe = encoder.universe(given);
-encoder.note(universe.caveat);
+                encoder.note(universe.caveat);
                 let element = self.number(0, universe.core as i64 - 1);
                 for (index, &exists) in
                     (0..).zip(&universe.exists[..universe.core]).filter(|(_, e)| **e != Id::TRUE)
