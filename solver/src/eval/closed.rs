@@ -1,12 +1,12 @@
 //! Terms with the present values of their variables written in.
 
-use zoracle_grammar::core::{Binder, Kind, Op, Scope, Substitution, Term, Var};
+use zoracle_grammar::core::{Kind, Op, Substitution, Term, Var};
 use zoracle_grammar::toolkit;
 
 use super::code::Operand;
 use super::compiler::Compiler;
 use super::frame::{Eval, Frame, Halt, Query};
-use super::lazy::is_lazy;
+use super::lazy::{as_lambda, is_lazy};
 use crate::value::{Set, Symbolic, Value};
 
 /// A term, and the operands of its free variables.
@@ -64,18 +64,8 @@ fn as_constant_function(set: &Term) -> Option<(&Term, &Term)> {
             ([domain, _], (Op::Set, [value])) => Some((domain, value)),
             _ => None,
         },
-        Kind::Bind(Binder::Set, Scope { vars, guard, body }) => {
-            match (&vars[..], guard.as_op()?, body.as_op()?) {
-                ([var], (Op::In, [member, domain]), (Op::Tuple, [key, value])) => {
-                    let is_constant = member == key
-                        && key.as_var() == Some(var)
-                        && !domain.mentions(var)
-                        && !value.mentions(var);
-                    (is_constant && domain.is_total()).then_some((domain, value))
-                }
-                _ => None,
-            }
-        }
-        _ => None,
+        _ => as_lambda(set)
+            .filter(|(var, _, value)| !value.mentions(var))
+            .map(|(_, domain, value)| (domain, value)),
     }
 }

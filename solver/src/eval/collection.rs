@@ -1,12 +1,12 @@
 //! Membership in a set of sets, relations, functions, sequences or bags.
 
-use zoracle_grammar::core::{Arrow, Op, Term};
+use zoracle_grammar::core::{Arrow, Binder, Op, Term};
 
 use super::code::{Operand, all};
 use super::compiler::{Compiler, Deferred};
 use super::frame::{Eval, Frame, Query};
 use super::history::{History, changes, is_large};
-use super::lazy::is_infinite;
+use super::lazy::{as_lambda, is_infinite};
 use super::native::is_table;
 use crate::value::{Entry, Set, Total, Value};
 
@@ -57,6 +57,9 @@ impl<E: Elements> Collection<E> {
             (_, Value::Set(set)) if value.is_plain() || is_table(set) => self.has_listed(set, frame)?,
             (Op::Arrow(Arrow::TotalFunction | Arrow::PartialFunction), Value::Total(total)) => {
                 self.has_total(total, frame)?
+            }
+            (Op::Arrow(Arrow::TotalFunction | Arrow::PartialFunction), Value::Symbolic(set)) => {
+                self.has_lambda(&set.0, frame)?
             }
             (Op::Power, _) => {
                 let (set, whole) = &self.sides[0];
@@ -140,14 +143,37 @@ impl<E: Elements> Collection<E> {
         Ok(passes)
     }
 
-    fn has_total(&self, total: &Total, frame: &mut Frame) -> Eval<Option<bool>> {
+    /// Whether `domain` is known to be the set on the left of the arrow.
+    fn is_from(&self, domain: &Term, frame: &mut Frame) -> Eval<bool> {
         let (from, listed) = &self.sides[0];
-        if total.domain() != from {
-            let (domain, from_value) =
-                (frame.ask(Query::Value, total.domain(), None)?, listed.get().value(frame)?);
-            if frame.equal(&domain, &from_value, from.ty()) != Ok(true) {
-                return Ok(None);
-            }
+        if domain == from {
+            return Ok(true);
+        }
+        let (domain, listed) = (frame.ask(Query::Value, domain, None)?, listed.get().value(frame)?);
+        Ok(frame.equal(&domain, &listed, from.ty()) == Ok(true))
+    }
+
+    fn has_lambda(&self, function: &Term, frame: &mut Frame) -> Eval<Option<bool>> {
+        let Some((var, domain, result)) = as_lambda(function).filter(|(.., result)| result.is_total()) else {
+            return Ok(None);
+        };
+        if !self.is_from(domain, frame)? {
+            return Ok(None);
+        }
+        let (to, listed) = &self.sides[1];
+        let to = listed.get().value(frame)?.to_term(frame.spec(), to.ty());
+        let fits = Term::bind(
+            Binder::Forall,
+            vec![var.clone()],
+            Term::var(var).member_of(domain),
+            result.member_of(&to),
+        );
+        Ok(Some(frame.ask(Query::Value, &fits, None)? == Value::Bool(true)))
+    }
+
+    fn has_total(&self, total: &Total, frame: &mut Frame) -> Eval<Option<bool>> {
+        if !self.is_from(total.domain(), frame)? {
+            return Ok(None);
         }
         if !is_table(total.points()) {
             return Ok(total.points().is_plain().then_some(false));

@@ -81,6 +81,10 @@ impl Compiler {
                 Carrier | Power | Power1 | Finset | Finset1 | Arrow(_) | Seqs | Seqs1 | InjectiveSeqs | Bags,
                 _,
             ) => self.listing(term, term),
+            (Min | Max, [set]) if let Some((Range, [low, high])) = set.as_op() => {
+                let (end, none) = (if op == Min { low } else { high }, Term::op(Undefined, [], Type::Int));
+                self.choice(term, &Term::pred(LessEq, [low.clone(), high.clone()]), end, &none)
+            }
             (Card, [set]) if let Some((Range, [low, high])) = set.as_op() => {
                 let int = |op, a: &Term, b: &Term| Term::op(op, [a.clone(), b.clone()], Type::Int);
                 let size = int(Add, &int(Sub, high, low), &Term::int(1));

@@ -1,6 +1,6 @@
 //! Sets that are better not listed, and how to reason about them one element at a time.
 
-use zoracle_grammar::core::{Binder, Kind, Op, Scope, Substitution, Term, Type};
+use zoracle_grammar::core::{Binder, Kind, Op, Scope, Substitution, Term, Type, Var};
 use zoracle_grammar::toolkit;
 
 /// Whether the form of a set says that it may be huge or infinite.
@@ -81,6 +81,18 @@ pub(super) fn part(whole: &Term, at: usize) -> Term {
     match whole.as_op() {
         Some((Op::Tuple, parts)) => parts[at].clone(),
         _ => whole.part(at),
+    }
+}
+
+/// The variable, the domain and the body of `λ x : domain • body`, whose domain is always defined.
+pub(super) fn as_lambda(set: &Term) -> Option<(&Var, &Term, &Term)> {
+    let Kind::Bind(Binder::Set, Scope { vars, guard, body }) = set.kind() else { return None };
+    match (&vars[..], guard.as_op()?, body.as_op()?) {
+        ([var], (Op::In, [member, domain]), (Op::Tuple, [key, value])) => {
+            let is_lambda = member == key && key.as_var() == Some(var) && !domain.mentions(var);
+            (is_lambda && domain.is_total() && set.ty().sides().is_some()).then_some((var, domain, value))
+        }
+        _ => None,
     }
 }
 

@@ -31,6 +31,18 @@ fn every_solution_comes_once() {
     check(r"i \in \nat \land j \in \nat \land i + j = 2", "i", &["j"], r"0 \upto 2");
     check(r"(light = red \iff 1 < 2)", "light", &[], r"\{ red \}");
     check(r"(1 < 2 \implies i = 4) \land (2 < 1 \implies i = 5)", "i", &[], r"\{ 4 \}");
+    check(
+        r"\dom f = \{ 1, 2 \} \land f~1 = 7 \land (\forall n : \dom f @ n \neq 1 \implies f~n = n)",
+        "f",
+        &[],
+        r"\{ \langle 7, 2 \rangle \}",
+    );
+    check(
+        r"f \in \iseq \nat \land \ran f = \{ 4, 5 \}",
+        "f",
+        &[],
+        r"\{ \langle 4, 5 \rangle, \langle 5, 4 \rangle \}",
+    );
     check(r"shipped~i = shipped~4", "i", &[], r"\{ 4 \}");
     check(r"point \in Point \land point.x = 2", "point", &[], r"\{ Point | y = 3 \land x = 2 \}");
     check(

@@ -79,6 +79,8 @@ fn infinite_sets_are_not_listed() {
           true (5, 5) \in \{ 1 \mapsto 2 \} \star
           true 3 \in \{ 1 \mapsto \nat \}~1
           true \# \{ \nat, \{ n : \num | n > -1 \} \} = 1
+          true (\lambda n : \nat @ n \upto n + 9) \in \nat \fun \power \nat
+          false (\lambda n : \nat @ n - 1) \in \nat \fun \nat
           undefined \# \nat = 0
           true \# (1 \upto 1000000000000) = 1000000000000
           unknown \# (\power (1 \upto 100)) > 0

@@ -8,20 +8,19 @@ use zoracle_grammar::core::{Op, Spec, Term, Type, Var};
 use super::bounds::{Linear, bounds, inequalities};
 use super::goal::Form;
 use super::guess::Guesser;
-use super::planner::{Planner, replace};
+use super::planner::Planner;
 use super::source::{Source, Values};
-use super::steps::{Fork, Steps};
-use crate::eval::compiler::{Compiler, Deferred};
-use crate::eval::lazy::{element_type, has_value, is_infinite, is_lazy, pointwise};
-
-/// The most values of recursive free types that one search takes apart.
-const MAX_UNFOLDINGS: usize = 5;
+use super::steps::Fork;
+use super::table::{known_value, table};
+use crate::eval::compiler::Compiler;
+use crate::eval::lazy::{has_value, is_infinite, is_lazy, pointwise};
 
 /// The kinds of choice, from the most promising to the least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Cost {
     Lookup,
     FixingCases,
+    Table,
     Members,
     Parts,
     Definition,
@@ -43,6 +42,8 @@ enum Choice {
     Match(usize, Term, Values<Term>),
     /// The goal at this index, that an element is in a lazy set, is said pointwise.
     Unfold(usize, Term, Term),
+    /// A function is these pairs, if they cover this domain.
+    Table(Var, Term, Term),
     Generate(Var, Values<Term>),
     Parts(Var),
     Branches(Var),
@@ -55,13 +56,20 @@ impl Planner {
             forms.iter().flat_map(|form| inequalities(form, &|term| self.is_known(term))).collect();
         let by_goal = forms.iter().enumerate().filter_map(|(at, form)| self.by_goal(at, form, &sums));
         let by_type = self.unknown.iter().map(|var| by_type(var, &sums, compiler.spec()));
+        let untried =
+            self.unknown.iter().filter(|var| var.ty.sides().is_some() && !self.tabled.contains(var));
+        let tables = untried.filter_map(|var| {
+            let (pairs, domain) = table(var, &self.waiting, &|term| self.is_known(term))?;
+            Some((Cost::Table, Choice::Table(var.clone(), pairs, domain)))
+        });
         let width = |choice: &Choice| match choice {
             Choice::Cases(at, _) => {
                 self.waiting[*at].free_vars().iter().filter(|var| self.unknown.contains(*var)).count()
             }
             _ => 0,
         };
-        let best = by_goal.chain(by_type).min_by_key(|(cost, choice)| (*cost, Reverse(width(choice))));
+        let best =
+            by_goal.chain(tables).chain(by_type).min_by_key(|(cost, choice)| (*cost, Reverse(width(choice))));
         match best.expect("there is an unknown").1 {
             Choice::Cases(at, cases) => {
                 self.waiting.remove(at);
@@ -83,6 +91,12 @@ impl Planner {
                 self.waiting
                     .extend((pattern.as_var() != Some(&var)).then(|| pattern.equals(&Term::var(&var))));
                 self.generate(&var, &values, compiler)
+            }
+            Choice::Table(var, pairs, domain) => {
+                let covers = Term::op(Op::Dom, [pairs.clone()], domain.ty().clone()).equals(&domain);
+                let cases = [Term::and([covers.clone(), Term::var(&var).equals(&pairs)]), covers.not_true()];
+                self.tabled.push(var);
+                self.branch(cases, compiler)
             }
             Choice::Generate(var, values) => self.generate(&var, &values, compiler),
             Choice::Parts(var) => self.split(&var, compiler),
@@ -151,15 +165,27 @@ impl Planner {
                 _ => Some((Cost::Members, Choice::Match(at, element.clone(), Values::Members(set.clone())))),
             };
         }
+        let given = |op| {
+            self.waiting.iter().find_map(|goal| known_value(goal, op, element, &|term| self.is_known(term)))
+        };
         let values = match set.as_op() {
             Some((Carrier | Nat | Nat1 | Range, _)) => return None,
             Some((Power | Power1 | Finset | Finset1, [of])) => Values::Subsets(of.clone()),
             Some((Arrow(arrow), [from, to])) if arrow.is_function() => {
-                Values::Functions { from: from.clone(), to: to.clone(), is_total: arrow.is_total() }
+                let (domain, to) = (given(Dom), given(Ran).unwrap_or(to).clone());
+                Values::Functions {
+                    from: domain.unwrap_or(from).clone(),
+                    to,
+                    is_total: arrow.is_total() || domain.is_some(),
+                }
             }
             Some((Arrow(_), sides)) => Values::Subsets(Term::op(Cross, sides.to_vec(), element.ty().clone())),
-            Some((Seqs | Seqs1 | InjectiveSeqs, [of])) => {
-                Values::Sequences(of.clone(), bounds(&element.card(), sums))
+            Some((op @ (Seqs | Seqs1 | InjectiveSeqs), [of])) => {
+                let (mut length, range) = (bounds(&element.card(), sums), given(Ran));
+                length
+                    .upper
+                    .extend(range.filter(|range| op == InjectiveSeqs && !is_lazy(range)).map(Term::card));
+                Values::Sequences(range.unwrap_or(of).clone(), length)
             }
             Some((Bags, [of])) => Values::Functions {
                 from: of.clone(),
@@ -252,72 +278,6 @@ impl Planner {
         known.extend(globals.map(|var| (compiler.operand(&Term::var(var)), var.ty.clone())));
         Guesser(known)
     }
-
-    /// Puts a tuple of new unknowns in the place of `var`.
-    fn split(mut self, var: &Var, compiler: &mut Compiler) -> Fork {
-        let name = |at: usize| match &var.ty {
-            Type::Record(fields) => format!("{}.{}", var.name, fields[at].0),
-            _ => format!("{}.{}", var.name, at + 1),
-        };
-        let parts = var.ty.parts().into_iter().enumerate();
-        let parts: Vec<Term> =
-            parts.map(|(at, ty)| Term::var(&self.fresh(&name(at), ty, compiler))).collect();
-        let tuple = Term::op(Op::Tuple, parts, var.ty.clone());
-        Fork::Branch(vec![self.build(var, &tuple, Vec::new(), compiler)])
-    }
-
-    /// One case for each branch of the free type of `var`.
-    fn constructors(mut self, var: &Var, compiler: &mut Compiler) -> Fork {
-        let is_recursive = is_recursive(&var.ty, compiler.spec());
-        self.unfoldings += usize::from(is_recursive);
-        let made = |index, args: Option<Term>| Term::op(Op::Construct(index), args, var.ty.clone());
-        let (mut cases, mut later) = (Vec::new(), Vec::new());
-        for (branch, index) in compiler.spec().branches(&var.ty).to_vec().into_iter().zip(0..) {
-            let mut planner = self.clone();
-            match &branch.argument {
-                None => cases.push(planner.defer(vec![Term::var(var).equals(&made(index, None))], compiler)),
-                Some(_) if is_recursive && self.unfoldings > MAX_UNFOLDINGS => {
-                    let reason = format!("cannot try every value of the recursive type {}", var.ty);
-                    later.push(compiler.defer(move |_| Steps::from(Fork::Abandon(reason.clone()))));
-                }
-                Some(set) => {
-                    let argument = Term::var(&planner.fresh(&var.name, element_type(set.ty()), compiler));
-                    later.push(planner.build(
-                        var,
-                        &made(index, Some(argument.clone())),
-                        vec![argument.member_of(set)],
-                        compiler,
-                    ));
-                }
-            }
-        }
-        cases.extend(later);
-        Fork::Branch(cases)
-    }
-
-    /// Solves for the new unknowns in `value`, which `goals` constrain, and then sets `var` to it.
-    fn build(
-        mut self,
-        var: &Var,
-        value: &Term,
-        mut goals: Vec<Term>,
-        compiler: &Compiler,
-    ) -> Deferred<Steps> {
-        goals.extend(self.settle(var).iter().map(|goal| replace(goal, var, value)));
-        if !self.wanted.remove(var) {
-            return self.defer(goals, compiler);
-        }
-        self.wanted.extend(value.free_vars().iter().cloned());
-        let (var, value) = (var.clone(), value.clone());
-        compiler.defer(move |compiler| {
-            let whole = Planner::new(vec![var.clone()], vec![var.clone()]);
-            let parts = vec![
-                self.clone().defer(goals.clone(), compiler),
-                whole.defer(vec![Term::var(&var).equals(&value)], compiler),
-            ];
-            Steps::from(Fork::Product(parts))
-        })
-    }
 }
 
 fn by_type(var: &Var, sums: &[Linear], spec: &Spec) -> (Cost, Choice) {
@@ -344,14 +304,4 @@ fn by_type(var: &Var, sums: &[Linear], spec: &Spec) -> (Cost, Choice) {
         Type::Set(element) => (Cost::AnySet, generate(Values::Subsets(Term::carrier(Type::clone(element))))),
         Type::Tuple(_) | Type::Record(_) => (Cost::Parts, Choice::Parts(var.clone())),
     }
-}
-
-/// Whether a free type's values can hold others of the same type.
-fn is_recursive(free: &Type, spec: &Spec) -> bool {
-    let (mut seen, mut stack) = (FxHashSet::default(), vec![free]);
-    while let Some(ty) = stack.pop() {
-        let arguments = spec.branches(ty).iter().filter_map(|branch| Some(branch.argument.as_ref()?.ty()));
-        stack.extend(arguments.chain(ty.element()).chain(ty.parts()).filter(|inner| seen.insert(*inner)));
-    }
-    seen.contains(free)
 }

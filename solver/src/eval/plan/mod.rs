@@ -4,12 +4,14 @@
 
 mod bounds;
 mod choice;
+mod construction;
 mod goal;
 mod guess;
 mod pattern;
 mod planner;
 mod source;
 mod steps;
+mod table;
 
 use std::sync::Arc;
 

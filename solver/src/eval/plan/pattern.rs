@@ -16,6 +16,10 @@ pub(super) fn matching(pattern: &Term, value: &Term, is_known: &dyn Fn(&Term) ->
         (Op::Construct(branch), [argument]) if is_known(value) => {
             Some(vec![argument.equals(&Term::op(Op::Open(branch), [value.clone()], argument.ty().clone()))])
         }
+        (Op::Construct(_), [argument]) if is_alike() && pattern != value => {
+            let other = value.children().next()?;
+            Some(vec![argument.equals(other), pattern.defined()])
+        }
         (Op::Seq, elements) if is_known(value) => {
             let each =
                 elements.iter().zip(1..).map(|(element, at)| element.equals(&value.apply(&Term::int(at))));

@@ -12,7 +12,7 @@ use super::pattern::{consequences, isolated, matching};
 use super::steps::{Fork, Step, Steps};
 use crate::eval::compiler::{Compiler, Deferred};
 use crate::eval::frame::with_stack;
-use crate::eval::lazy::{has_value, is_lazy, part, pointwise};
+use crate::eval::lazy::{element_type, has_value, is_lazy, part, pointwise};
 
 /// What is left to do at one point of a plan.
 #[derive(Clone)]
@@ -23,6 +23,8 @@ pub(super) struct Planner {
     pub waiting: Vec<Term>,
     /// Equations whose consequences have been drawn.
     inverted: FxHashSet<Term>,
+    /// Functions whose table has been tried.
+    pub tabled: Vec<Var>,
     /// How many values of recursive types have been taken apart on the way here.
     pub unfoldings: usize,
 }
@@ -38,7 +40,14 @@ struct Line<'a> {
 impl Planner {
     pub fn new(unknown: Vec<Var>, wanted: Vec<Var>) -> Planner {
         let (unknown, wanted) = (unknown.into_iter().collect(), wanted.into_iter().collect());
-        Planner { unknown, wanted, waiting: Vec::new(), inverted: FxHashSet::default(), unfoldings: 0 }
+        Planner {
+            unknown,
+            wanted,
+            waiting: Vec::new(),
+            inverted: FxHashSet::default(),
+            tabled: Vec::new(),
+            unfoldings: 0,
+        }
     }
 
     /// Plans for `goals` and those that are waiting.
@@ -91,11 +100,9 @@ impl Planner {
             }
         }
         let empty = Planner {
-            unknown: IndexSet::default(),
-            wanted: FxHashSet::default(),
-            waiting: Vec::new(),
-            inverted: FxHashSet::default(),
-            ..*self
+            tabled: self.tabled.clone(),
+            unfoldings: self.unfoldings,
+            ..Planner::new(Vec::new(), Vec::new())
         };
         let mut parts = vec![empty; group.len()];
         for (var, &group) in self.unknown.iter().zip(&group) {
@@ -139,6 +146,13 @@ impl Line<'_> {
                 (_, Some((Op::Carrier, _))) if !holds => self.add(vec![Term::bool(false)]),
                 (_, Some((Op::Set, listed))) if listed.contains(&args[0]) && args[1].is_total() => {
                     self.add(vec![Term::bool(holds)]);
+                }
+                (_, Some((Op::Power, [whole])))
+                    if !holds && is_lazy(&args[0]) && args.iter().all(Term::is_total) =>
+                {
+                    let element =
+                        Term::var(&self.planner.fresh("an element", element_type(whole.ty()), self.compiler));
+                    self.add(vec![element.member_of(&args[0]), element.member_of(whole).negated()]);
                 }
                 (_, Some((Op::Set, [only]))) if holds => self.add(vec![args[0].equals(only)]),
                 (Some((Op::Tuple, _)), Some((Op::Cross, _))) if holds => {
