@@ -9,11 +9,12 @@ use std::path::Path;
 
 use itertools::Itertools;
 use zoracle_grammar::core::{Name, Spec, Term};
-use zoracle_solver::{Session, Settings, Theory};
+use zoracle_solver::{Assignment, Session, Settings, Theory};
 
 use self::context::Invariants;
 pub use self::operation::{Operation, Role, Variable};
 use crate::Result;
+use crate::cells::{Codec, Notation};
 
 /// What the user may say about a spec. The default needs nothing.
 #[derive(Clone, Debug, Default)]
@@ -96,6 +97,19 @@ impl Model {
             Some(place) => format!("{text} ({}, line {})", file_name(place.file), place.line),
             None => text.to_string(),
         }
+    }
+
+    /// The values of some variables for a message, such as `bal = {}, src? = ACCT1`.
+    pub fn example<'a>(
+        &self,
+        variables: impl IntoIterator<Item = &'a Variable>,
+        values: &Assignment,
+    ) -> String {
+        let shown = variables.into_iter().filter_map(|Variable { var, shape, .. }| {
+            let text = Codec::new(self.spec(), &var.ty, shape).write(values.get(var)?, Notation::Z);
+            Some(format!("{} = {text}", var.name))
+        });
+        shown.collect_vec().join(", ")
     }
 
     /// One line that says which state, initialisation and operations were chosen.

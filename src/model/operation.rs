@@ -67,6 +67,11 @@ impl Operation {
         self.predicate().hiding(self.results())
     }
 
+    /// Renames each result to its [twin](Var::twin), to speak of two outcomes of one call.
+    pub fn twins(&self) -> Substitution {
+        self.results().map(|var| (var.clone(), Term::var(&var.twin()))).collect()
+    }
+
     pub fn vars(&self) -> Vec<Var> {
         self.variables.iter().map(|variable| variable.var.clone()).collect()
     }

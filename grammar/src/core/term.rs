@@ -90,6 +90,11 @@ impl Var {
         self.tag == u32::MAX
     }
 
+    /// A second variable of this name and type, which no renaming ever produces.
+    pub fn twin(&self) -> Var {
+        Var { tag: u32::MAX / 4 + self.tag % (u32::MAX / 4), ..self.clone() }
+    }
+
     /// A local variable of this name and type that is not `taken`.
     pub fn fresh(&self, taken: impl Fn(&Var) -> bool) -> Var {
         let mut var = Var { tag: 1, ..self.clone() };

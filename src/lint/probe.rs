@@ -1,0 +1,118 @@
+//! Asking questions about one operation, and recording what they show.
+
+use zoracle_grammar::core::{Term, Var};
+use zoracle_grammar::source::Span;
+use zoracle_solver::{Assignment, Outcome, Session};
+
+use super::{Remark, Report, Rule, Severity};
+use crate::Model;
+use crate::domains::terms::{mentions_results, shortened};
+use crate::model::{Operation, Role, Variable};
+
+/// The longest example, in characters.
+const MAX_EXAMPLE: usize = 400;
+
+pub(super) struct Probe<'a> {
+    pub model: &'a Model,
+    pub operation: &'a Operation,
+    /// What the context says of the results. The session assumes only the rest.
+    pub after: Term,
+    pub session: Session,
+    pub report: Report,
+    /// The branches that this operation was not proved never to take.
+    pub live: Vec<Span>,
+}
+
+impl<'a> Probe<'a> {
+    pub fn new(model: &'a Model, operation: &'a Operation) -> Probe<'a> {
+        let (after, before): (Vec<Term>, Vec<Term>) =
+            operation.context.iter().cloned().partition(|fact| mentions_results(operation, fact));
+        let known = operation.variables.iter().filter(|variable| !variable.role.is_result());
+        let vars: Vec<Var> = known.map(|variable| variable.var.clone()).collect();
+        let session = Session::new(&model.theory, &vars, &before, &model.solver);
+        Probe {
+            model,
+            operation,
+            after: Term::and(after),
+            session,
+            report: Report::default(),
+            live: Vec::new(),
+        }
+    }
+
+    /// The whole predicate, with `body` for the operation's own.
+    pub fn step(&self, body: &Term) -> Term {
+        Term::and([self.after.clone(), body.clone()])
+    }
+
+    /// True where the operation allows no result.
+    pub fn refused(&self) -> Term {
+        self.step(&self.operation.body).hiding(self.operation.results()).not_true()
+    }
+
+    /// Whether the literals are proved never true together.
+    pub fn is_impossible(&mut self, rule: Rule, literals: &[Term]) -> bool {
+        matches!(self.decide(rule, literals), Outcome::Impossible(_))
+    }
+
+    /// Readable values that make the literals true.
+    pub fn example(&mut self, rule: Rule, literals: &[Term], wishes: &[Term]) -> Option<Assignment> {
+        let Outcome::Witness(any) = self.decide(rule, literals) else { return None };
+        match self.session.witness(literals, wishes) {
+            Outcome::Witness(small) => Some(small),
+            _ => Some(any),
+        }
+    }
+
+    fn decide(&mut self, rule: Rule, literals: &[Term]) -> Outcome {
+        let outcome = self.session.decide(literals);
+        if let Outcome::Unknown(reason) = &outcome
+            && rule.severity() == Severity::Finding
+        {
+            self.report.undecided.push(format!("{}, {rule}: {reason}", self.operation.name));
+        }
+        outcome
+    }
+
+    /// The conjuncts that make impossible literals so, each with its line.
+    pub fn clash(&mut self, literals: &[Term]) -> String {
+        let cited: Vec<String> =
+            self.session.explain(literals).iter().map(|term| self.model.cite(term)).collect();
+        cited.join("; ")
+    }
+
+    /// The values of the inputs, and of the other variables that are `wanted`.
+    pub fn shown(&self, values: &Assignment, wanted: impl Fn(&Variable) -> bool) -> String {
+        let variables = self.operation.variables.iter();
+        self.model
+            .example(variables.filter(|variable| variable.role == Role::Input || wanted(variable)), values)
+    }
+
+    /// The values of the inputs, and of the before-state and constants that decide a call's course.
+    pub fn call(&self, values: &Assignment) -> String {
+        let is_frame = |conjunct: &Term| {
+            conjunct.children().all(|side| side.as_var().is_some())
+                && mentions_results(self.operation, conjunct)
+        };
+        let used = self.operation.body.filter_conjuncts(&|conjunct| !is_frame(conjunct));
+        self.shown(values, |variable| {
+            !variable.role.is_result()
+                && (used.mentions(&variable.var) || self.operation.variables.len() <= 12)
+        })
+    }
+
+    pub fn text(&self, term: &Term) -> String {
+        shortened(term.display(self.model.spec()).to_string(), 120)
+    }
+
+    pub fn remark(&mut self, rule: Rule, span: Span, message: String, example: Option<String>) {
+        let span = if span.is_nowhere() { self.operation.span } else { span };
+        let example = example.filter(|text| !text.is_empty()).map(|text| shortened(text, MAX_EXAMPLE));
+        let remark = Remark::new(&self.model.spec().sources, rule, span, message);
+        self.report.remarks.push(Remark { op: Some(self.operation.name.to_string()), example, ..remark });
+    }
+
+    pub fn has_remarked(&self, rule: Rule) -> bool {
+        self.report.remarks.iter().any(|remark| remark.rule == rule)
+    }
+}
