@@ -44,9 +44,14 @@ impl ModelArgs {
 
     pub fn load(&self, spec: &Path) -> Result<Model> {
         let model = Model::load(spec, &self.options())?;
-        model.spec().sources.files().iter().for_each(|file| files::protect(Path::new(&file.name)));
+        protect_sources(&model);
         Ok(model)
     }
+}
+
+/// Keeps any output from overwriting a file of the spec.
+pub fn protect_sources(model: &Model) {
+    model.spec().sources.files().iter().for_each(|file| files::protect(Path::new(&file.name)));
 }
 
 /// How to write rows.

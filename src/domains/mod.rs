@@ -26,7 +26,7 @@ pub use cases::{Cases, Path};
 pub use classify::Classifier;
 pub use facts::Facts;
 pub use outline::Outline;
-pub use table::{Entry, table};
+pub use table::{Entry, table, tidied};
 
 use crate::Model;
 use crate::model::Operation;

@@ -104,13 +104,20 @@ impl Writer<'_> {
     }
 }
 
-/// The same conditions with `a ≥ b ∧ a ≠ b` written `a > b`, and without those that another implies.
-fn tidied(conditions: Vec<Term>) -> Vec<Term> {
+/// The same conditions with `a ≥ b ∧ a ≠ b` written `a > b`, `a ≥ b ∧ a ≤ b` written `a = b`, and
+/// without those that another implies.
+pub fn tidied(conditions: Vec<Term>) -> Vec<Term> {
     let facts = Facts::of(&conditions);
+    let is_pinned = |left: &Term, right: &Term| {
+        [Op::LessEq, Op::GreaterEq]
+            .iter()
+            .all(|&op| facts.entail(&Term::pred(op, [left.clone(), right.clone()])))
+    };
     let sharpened = |condition: &Term| match condition.as_op() {
         Some((op @ (Op::LessEq | Op::GreaterEq), [left, right])) if facts.refute(&left.equals(right)) => {
             Term::pred(if op == Op::LessEq { Op::Less } else { Op::Greater }, [left.clone(), right.clone()])
         }
+        Some((Op::LessEq | Op::GreaterEq, [left, right])) if is_pinned(left, right) => left.equals(right),
         _ => condition.clone(),
     };
     let mut kept = conditions.iter().map(sharpened).collect_vec();

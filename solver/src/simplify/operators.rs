@@ -25,7 +25,7 @@ impl Simplifier<'_> {
     fn rewrite(&mut self, term: &Term) -> Option<Term> {
         let (op, args) = term.as_op()?;
         match (op, args) {
-            (Op::Eq, [left, right]) => equality(left, right),
+            (Op::Eq, [left, right]) => self.constructible(left, right).or_else(|| equality(left, right)),
             (Op::NotEq, [left, right]) => equality(left, right).map(|equal| equal.negated()),
             (Op::In, [member, set]) => self.membership(member, set),
             (Op::NotIn, [member, set]) => self.membership(member, set).map(|inside| inside.negated()),
@@ -35,6 +35,13 @@ impl Simplifier<'_> {
             (Op::Part(_) | Op::Is(_) | Op::Open(_) | Op::The, [whole]) => selection(term, op, whole),
             _ => arithmetic(op, args),
         }
+    }
+
+    /// `c(e) = c(e)`, which says only that `c(e)` is defined, becomes `e ∈ S` for the set that `c` takes.
+    fn constructible(&self, left: &Term, right: &Term) -> Option<Term> {
+        let (Op::Construct(index), [inner]) = left.as_op().filter(|_| left == right)? else { return None };
+        let set = self.theory.spec().branches(left.ty())[index as usize].argument.as_ref()?;
+        Some(guarded(inner.member_of(set), Term::bool(true)))
     }
 
     fn membership(&mut self, member: &Term, set: &Term) -> Option<Term> {
