@@ -49,12 +49,10 @@ impl Compiler {
             (If, [condition, yes, no]) => self.choice(term, condition, yes, no),
             (Neg, [n]) => self.arithmetic(term, Sub, &Term::int(0), n),
             (Add | Sub | Mul | Div | Mod, [a, b]) => self.arithmetic(term, op, a, b),
-            (Tuple, _) => {
-                self.display(term, args, |parts| Value::tuple(parts.iter().map(|part| Value::clone(part))))
+            (Tuple, _) => self.display(term, args, |parts| Value::tuple(parts.iter().copied().cloned())),
+            (Set, [_, ..]) if let Some(sides) = sides_of_pairs(args) => {
+                self.display(term, &sides, |sides| Value::relation(sides.iter().copied().cloned().tuples()))
             }
-            (Set, [_, ..]) if let Some(sides) = sides_of_pairs(args) => self.display(term, &sides, |sides| {
-                Value::relation(sides.iter().map(|side| Value::clone(side)).tuples())
-            }),
             (Override, _) if let Some(update) = self.update(term) => update,
             (Set, _) => self.display(term, args, |elements| Value::set(elements.iter().copied().cloned())),
             (Seq, _) => {

@@ -2,6 +2,7 @@
 
 mod incremental;
 mod plans;
+mod random;
 mod sets;
 mod terms;
 mod toolkit;
