@@ -54,7 +54,8 @@ impl<'c> Observer<'c> {
         if passed {
             infer(search, operation.variables.len());
         }
-        let path = namer.classifier.path(&mut search.frame);
+        let classify = if passed { Classifier::path_of_allowed } else { Classifier::path };
+        let path = classify(&namer.classifier, &mut search.frame);
         if let Some(marker) = namer.marker.as_ref().filter(|_| passed) {
             marker.mark(path.as_ref(), &mut search.frame);
         }
