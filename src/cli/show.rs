@@ -8,7 +8,7 @@ use zoracle::{Model, Result};
 use zoracle_grammar::Checked;
 use zoracle_grammar::core::{Term, Var};
 use zoracle_grammar::print;
-use zoracle_solver::simplify::simplify;
+use zoracle_solver::simplify::assumed;
 
 use super::Status;
 use super::options::ModelArgs;
@@ -59,6 +59,6 @@ fn precondition(model: &Model, operation: &Operation) -> Term {
     let mentions_result = |conjunct: &Term| operation.results().any(|var| conjunct.mentions(var));
     let (open, settled): (Vec<_>, Vec<_>) =
         operation.predicate().conjuncts().into_iter().partition(mentions_result);
-    let rest = simplify(&model.theory, &Term::and(open).hiding(operation.results()));
+    let rest = assumed(&model.theory, &Term::and(open).hiding(operation.results()));
     Term::and(settled.into_iter().chain([rest]))
 }

@@ -121,7 +121,11 @@ fn states<'a>(spec: &'a Spec, operations: &[&'a Schema]) -> Vec<&'a Schema> {
 fn initialisation(spec: &Spec, states: &[&Schema], operations: &[&Schema]) -> Option<Schema> {
     let candidates = spec.schemas.values().filter(|schema| is_initialisation(schema)).collect_vec();
     let parts = used_by(spec, candidates.iter().copied());
-    let wanted = states.iter().chain(operations).map(|schema| state_names(schema));
+    let wanted = states
+        .iter()
+        .chain(operations)
+        .chain(candidates.first().filter(|_| operations.is_empty()))
+        .map(|schema| state_names(schema));
     let (mut chosen, mut covered) = (Vec::new(), BTreeSet::new());
     for state in wanted {
         let fit = |init: &&Schema| {

@@ -159,6 +159,10 @@ impl Resolver<'_> {
             return None;
         }
         let fits = Term::and([Term::var(&result).member_of(range)].into_iter().chain(facts));
+        // Tied to another unknown function, it is easier to solve for as a table.
+        if fits.free_vars().iter().any(|var| var.is_global() && var.ty.sides().is_some()) {
+            return None;
+        }
         let other = Term::var(&Var { tag: result.tag + 1, ..result.clone() });
         let differ = Term::var(&result).equals(&other).negated();
         if !self.is_impossible(&Term::and([

@@ -25,7 +25,8 @@ impl Simplifier<'_> {
     fn rewrite(&mut self, term: &Term) -> Option<Term> {
         let (op, args) = term.as_op()?;
         match (op, args) {
-            (Op::Eq, [left, right]) => self.constructible(left, right).or_else(|| equality(left, right)),
+            (Op::Eq, [left, right]) if left == right && !left.is_total() => self.definedness(left),
+            (Op::Eq, [left, right]) => equality(left, right),
             (Op::NotEq, [left, right]) => equality(left, right).map(|equal| equal.negated()),
             (Op::In, [member, set]) => self.membership(member, set),
             (Op::NotIn, [member, set]) => self.membership(member, set).map(|inside| inside.negated()),
@@ -37,11 +38,19 @@ impl Simplifier<'_> {
         }
     }
 
-    /// `c(e) = c(e)`, which says only that `c(e)` is defined, becomes `e ∈ S` for the set that `c` takes.
-    fn constructible(&self, left: &Term, right: &Term) -> Option<Term> {
-        let (Op::Construct(index), [inner]) = left.as_op().filter(|_| left == right)? else { return None };
-        let set = self.theory.spec().branches(left.ty())[index as usize].argument.as_ref()?;
-        Some(guarded(inner.member_of(set), Term::bool(true)))
+    /// `e = e`, which says only that `e` is defined, in terms of the parts of `e`.
+    fn definedness(&self, term: &Term) -> Option<Term> {
+        let condition = match term.as_op()? {
+            (Op::Construct(index), [inner]) => {
+                inner.member_of(self.theory.spec().branches(term.ty())[index as usize].argument.as_ref()?)
+            }
+            (Op::Open(index), [whole]) => Term::pred(Op::Is(index), [whole.clone()]),
+            (op, args) if op.is_strict() && !op.is_partial(args.len()) => {
+                Term::and(args.iter().map(Term::defined))
+            }
+            _ => return None,
+        };
+        Some(guarded(condition, Term::bool(true)))
     }
 
     fn membership(&mut self, member: &Term, set: &Term) -> Option<Term> {

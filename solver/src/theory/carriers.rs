@@ -4,7 +4,7 @@ use itertools::Itertools;
 use zoracle_grammar::core::{Kind, Name, Op, Term, Type};
 
 /// The given sets whose size or members an axiom limits, as `# ID = 5` and `∀ x : ID • x = a` do.
-/// To declare a subset of a given set, or a function on it, limits nothing.
+/// To declare a subset of a given set, or a function on it or into it, limits nothing.
 pub(super) fn limited_by(axiom: &Term) -> Vec<Name> {
     axiom.subterms().into_iter().flat_map(limited_at).unique().collect()
 }
@@ -16,10 +16,11 @@ fn limited_at(term: &Term) -> Vec<Name> {
             whole(args)
         }
         Kind::Op(Op::SubsetEq | Op::In | Op::NotIn, args) => whole(&args[..1]),
-        Kind::Op(Op::Arrow(arrow), sides)
-            if arrow.is_surjective() || (arrow.is_total() && arrow.is_injective()) =>
-        {
-            whole(sides)
+        Kind::Op(Op::Arrow(arrow), sides) => {
+            let (from, to) = sides.split_at(1);
+            let injected = arrow.is_total() && arrow.is_injective() && !is_roomy(&to[0]);
+            let covered = arrow.is_surjective() && !is_roomy(&from[0]);
+            whole(&[if injected { from } else { &[] }, if covered { to } else { &[] }].concat())
         }
         Kind::Bind(_, scope) if *term.ty() == Type::Bool => {
             let compared =
@@ -40,6 +41,11 @@ fn compared_vars(term: &Term) -> Option<&[Term]> {
         (Op::In | Op::NotIn, sides) if matches!(sides[1].as_op(), Some((Op::Set, _))) => Some(sides),
         _ => None,
     }
+}
+
+/// Whether a set is as large as anything needs it to be.
+fn is_roomy(set: &Term) -> bool {
+    carrier(set).is_some() || matches!(set.as_op(), Some((Op::Nat | Op::Nat1, _)))
 }
 
 fn carrier(set: &Term) -> Option<Name> {
