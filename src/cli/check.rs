@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use zoracle::oracle::{
-    self, Counts, Coverage, Engine, Findings, Judgement, Options, Sink, Summary, Verdict, VerdictFile,
+    self, Counts, Coverage, Engine, Findings, Judgement, Options, Sink, Summary, Uniformity, Verdict,
+    VerdictFile,
 };
 use zoracle::rows::{Catalog, Log, LogOptions, Shard, Sharding};
 use zoracle::{Model, Result, files};
@@ -80,6 +81,7 @@ impl JudgeArgs {
             engine: self.engine,
             allow_outside: self.allow_outside,
             domains: self.verdicts.is_some(),
+            samples: true,
             coverage: coverage.as_ref(),
             is_shard: self.shard.shard.is_some_and(|shard| shard.count > 1),
             ..mode.options
@@ -94,6 +96,7 @@ impl JudgeArgs {
             name_unknown_columns(&log);
         }
         outputs.summary.coverage = coverage.as_ref().map(|coverage| coverage.report(model));
+        outputs.summary.refutations = outputs.uniformity.refutations(&catalog);
         let counts = outputs.finish(self.text_output())?;
         Ok(status(&counts, self.allow_outside))
     }
@@ -104,6 +107,7 @@ impl JudgeArgs {
         Ok(Outputs {
             findings: Findings::new(self.text_output(), self.max_findings),
             verdicts,
+            uniformity: Uniformity::default(),
             summary: Summary::default(),
         })
     }
@@ -120,6 +124,7 @@ impl JudgeArgs {
 struct Outputs {
     findings: Findings<Box<dyn Write>>,
     verdicts: Option<VerdictFile>,
+    uniformity: Uniformity,
     summary: Summary,
 }
 
@@ -127,6 +132,7 @@ impl Sink for Outputs {
     fn take(&mut self, log: &str, judgements: &[Judgement]) -> Result<()> {
         self.findings.take(log, judgements)?;
         self.verdicts.iter_mut().try_for_each(|file| file.take(log, judgements))?;
+        self.uniformity.take(log, judgements)?;
         self.summary.take(log, judgements)
     }
 }
@@ -137,7 +143,8 @@ impl Outputs {
         if self.findings.left_out > 0 {
             writeln!(out, "and {} more; --verdicts FILE lists them all", self.findings.left_out)?;
         }
-        let Summary { counts, operations, coverage, .. } = self.summary;
+        let Summary { counts, operations, coverage, refutations, .. } = self.summary;
+        refutations.iter().try_for_each(|refutation| writeln!(out, "{refutation}"))?;
         writeln!(out, "{counts}")?;
         if operations.len() > 1 {
             operations.iter().try_for_each(|(name, counts)| writeln!(out, "  {name}: {counts}"))?;

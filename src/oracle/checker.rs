@@ -188,9 +188,11 @@ impl<'c> Checker<'c> {
 
     /// The row's values stand in the frame of the one operation that explains it.
     fn pass(&mut self, row: &Row, op: Option<OpId>) -> Judgement {
-        let watched = op.filter(|_| self.observer.watches_passes() && !row.refused);
-        let domain = watched.and_then(|op| self.observer.observe(&mut self.stepper, op, true));
-        Judgement { domain, ..self.judgement(row, op, Verdict::Pass, String::new()) }
+        let mut judgement = self.judgement(row, op, Verdict::Pass, String::new());
+        if let Some(op) = op.filter(|_| self.observer.watches(row)) {
+            self.observer.observe(&mut self.stepper, op, &mut judgement);
+        }
+        judgement
     }
 
     fn fail(&mut self, row: &Row, cases: &[Case], diagnosis: Diagnosis) -> Judgement {

@@ -27,6 +27,7 @@ mod sink;
 mod stepper;
 mod summary;
 mod tracker;
+mod uniformity;
 mod verdict;
 
 pub use checker::Checker;
@@ -38,4 +39,5 @@ pub use sink::{Findings, Sink, VerdictFile};
 pub use stepper::{Completion, Stepper};
 pub use summary::{Counts, Finding, Summary};
 pub use tracker::Tracker;
+pub use uniformity::{Refutation, Sample, Uniformity};
 pub use verdict::{Judgement, Verdict};

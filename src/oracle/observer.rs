@@ -10,9 +10,9 @@ use zoracle_solver::eval;
 use super::coverage::Marker;
 use super::question::Question;
 use super::search::{Search, Want};
-use super::{Options, Stepper};
+use super::{Judgement, Options, Sample, Stepper, uniformity};
 use crate::domains::{Cases, Classifier, Path, SplitOptions};
-use crate::rows::OpId;
+use crate::rows::{OpId, Row};
 
 /// Looks at the values that stand in an operation's frame, which must all be certain.
 pub struct Observer<'c> {
@@ -32,12 +32,31 @@ impl<'c> Observer<'c> {
         Observer { options, namers: FxHashMap::default() }
     }
 
-    pub fn watches_passes(&self) -> bool {
-        self.options.domains || self.options.coverage.is_some()
+    /// Whether the row is to be observed if it passes.
+    pub fn watches(&self, row: &Row) -> bool {
+        !row.refused && (self.options.domains || self.options.coverage.is_some() || self.samples(row.number))
     }
 
-    /// The domain of an accepted call, where its values tell.
-    pub fn observe(&mut self, stepper: &mut Stepper, op: OpId, passed: bool) -> Option<Name> {
+    fn samples(&self, row: u64) -> bool {
+        self.options.samples && uniformity::is_sampled(row)
+    }
+
+    /// Adds to a pass or a failure its domain, where the values tell, and its sample.
+    pub fn observe(&mut self, stepper: &mut Stepper, op: OpId, judgement: &mut Judgement) {
+        let passed = judgement.passed();
+        judgement.domain = self.domain(stepper, op, passed);
+        if judgement.domain.is_some()
+            && if passed { self.samples(judgement.row) } else { self.options.samples }
+        {
+            let given =
+                stepper.catalog.operation(op).variables.iter().take_while(|each| !each.role.is_result());
+            let frame = &stepper.search(op).frame;
+            let values = (0..given.count()).map(|slot| frame.get(slot).cloned()).collect();
+            judgement.sample = Some(Box::new(Sample { op, values }));
+        }
+    }
+
+    fn domain(&mut self, stepper: &mut Stepper, op: OpId, passed: bool) -> Option<Name> {
         if op == stepper.catalog.init() {
             return None;
         }

@@ -16,6 +16,8 @@ pub struct Options<'c> {
     pub is_shard: bool,
     /// Name the domain of each row that passes. That of a row that fails is always named.
     pub domains: bool,
+    /// Give failures and some passes a sample, for [`Uniformity`](super::Uniformity).
+    pub samples: bool,
     /// Mark here the goals that passing rows meet.
     pub coverage: Option<&'c Coverage>,
 }

@@ -78,7 +78,7 @@ impl VerdictFile {
 impl Sink for VerdictFile {
     fn take(&mut self, log: &str, judgements: &[Judgement]) -> Result<()> {
         let (mut rows, mut lines, log) = (itoa::Buffer::new(), itoa::Buffer::new(), inert(log));
-        for Judgement { row, line, op, verdict, domain, reason } in judgements {
+        for Judgement { row, line, op, verdict, domain, reason, .. } in judgements {
             let [op, domain, reason] =
                 [op.as_deref(), domain.as_deref(), Some(reason)].map(|text| inert(text.unwrap_or_default()));
             let cells = [rows.format(*row), lines.format(*line), &op, verdict.word(), &domain, &reason];

@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use serde::{Serialize, Serializer};
 use zoracle_grammar::core::Name;
 
-use super::{CoverageReport, Judgement, Verdict};
+use super::{CoverageReport, Judgement, Refutation, Verdict};
 
 /// So many of the rows that did not pass are kept.
 const MAX_FINDINGS: usize = 1000;
@@ -22,6 +22,8 @@ pub struct Summary {
     /// The first rows that did not pass.
     pub findings: Vec<Finding>,
     pub coverage: Option<CoverageReport>,
+    /// The domains with both passes and failures.
+    pub refutations: Vec<Refutation>,
 }
 
 /// The number of rows with each verdict.
@@ -41,7 +43,7 @@ pub struct Finding {
 
 impl Summary {
     pub fn add(&mut self, log: &str, judgement: &Judgement) {
-        let &Judgement { row, line, ref op, verdict, ref domain, ref reason } = judgement;
+        let &Judgement { row, line, ref op, verdict, ref domain, ref reason, .. } = judgement;
         self.counts.0[verdict as usize] += 1;
         if let Some(op) = op {
             self.operations.entry(op.clone()).or_default().0[verdict as usize] += 1;

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use zoracle_grammar::core::Name;
 
+use super::Sample;
 use crate::rows::{Catalog, OpId, Row};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -33,6 +34,8 @@ pub struct Judgement {
     pub domain: Option<Name>,
     /// Empty for a pass.
     pub reason: String,
+    /// Only on request, and only for some rows.
+    pub sample: Option<Box<Sample>>,
 }
 
 impl Judgement {
@@ -44,6 +47,7 @@ impl Judgement {
         verdict: Verdict::Unknown,
         domain: None,
         reason: String::new(),
+        sample: None,
     };
 
     pub(super) fn new(
@@ -57,7 +61,7 @@ impl Judgement {
             reason.push_str(" (the file ends in this row, so it may be cut off)");
         }
         let op = op.or(row.named).map(|op| catalog.name(op).clone());
-        Judgement { row: row.number, line: row.line, op, verdict, domain: None, reason }
+        Judgement { row: row.number, line: row.line, op, verdict, domain: None, reason, sample: None }
     }
 
     pub fn passed(&self) -> bool {

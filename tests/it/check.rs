@@ -243,6 +243,25 @@ fn coverage_names_what_no_row_exercised() {
     assert!(records(&scratch.read("v.csv"))[0][4].contains("Move"));
 }
 
+#[test]
+fn a_domain_with_passes_and_failures_gets_a_predicate_to_split_it_by() {
+    let (scratch, spec) = (Scratch::new(), corpus("examples/grocer.tex"));
+    let suggests = |is_wrong: fn(i64, i64) -> bool, split: &str| {
+        let rows = (50..55).cartesian_product(890..905).map(|(x, y)| {
+            let price = 95 * if 2 * x + y >= 1000 { 90 } else { 100 } * (2 * x + y);
+            format!("{x},{y},{}\n", price + i64::from(is_wrong(x, y)))
+        });
+        scratch.write("log.csv", format!("x?,y?,price!\n{}", rows.collect::<String>()));
+        let ran = scratch.run(&["check", &spec, "log.csv", "--op=Price"]).exits(1);
+        ran.says("uniformity is refuted in Price").says(&format!("--split '{split}'"));
+        scratch
+            .run(&["generate", &spec, "--op=Price", "-o", "suite", "--tactics=none", "--split", split])
+            .exits(0);
+    };
+    suggests(|x, y| 2 * x + y == 1000, "2 * x? + y? = 1000");
+    suggests(|x, y| x > 52 && y % 2 == 1, "x? ≥ 53 ∧ y? mod 2 = 1");
+}
+
 /// Each prediction is given as the cells that its JSON must hold. `check` must pass them all.
 #[track_caller]
 fn predict(spec: &str, inputs: &str, expected: &[&[&str]]) {

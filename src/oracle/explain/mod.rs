@@ -136,12 +136,12 @@ impl Diagnosis {
                 self.reason
             ),
         };
-        let case = cases.iter().exactly_one().ok().filter(|_| self.verdict == Verdict::Fail);
-        let domain = case.and_then(|case| {
+        let mut judgement = Judgement::new(stepper.catalog, row, None, self.verdict, reason);
+        if let ([case], Verdict::Fail) = (cases, self.verdict) {
             stepper.search(case.op()).load_case(case);
-            observer.observe(stepper, case.op(), false)
-        });
-        Judgement { domain, ..Judgement::new(stepper.catalog, row, None, self.verdict, reason) }
+            observer.observe(stepper, case.op(), &mut judgement);
+        }
+        judgement
     }
 
     fn opening(self, verdict: Verdict, words: &str) -> Diagnosis {

@@ -102,11 +102,11 @@ impl Knowledge {
                 self.pinned(&window, &free, |symbol| outer.contains(symbol) || self.frozen.contains(symbol));
             if size > 0
                 && edge != free
-                && let Outcome::Witness(changes) = solver.solve(&window, &edge)
+                && let Outcome::Witness(changes) = solver.solve_across_rows(&window, &edge)
             {
                 return Admission::Fits(changes);
             }
-            match solver.solve(&window, &free) {
+            match solver.solve_across_rows(&window, &free) {
                 Outcome::Witness(changes) if self.survives(solver, far, &changes) => {
                     return Admission::Fits(changes);
                 }
@@ -158,7 +158,7 @@ impl Knowledge {
         let related = self.related([&symbol]).into_iter().take(WINDOWS[WINDOWS.len() - 1]);
         let otherwise = related.map(|fact| fact.term.clone()).chain([equation.negated()]).collect_vec();
         let settled = self.pinned(&otherwise, &Assignment::new(), |other| self.settled.contains(other));
-        if let Outcome::Impossible(_) = solver.solve(&otherwise, &settled) {
+        if let Outcome::Impossible(_) = solver.solve_across_rows(&otherwise, &settled) {
             self.settled.insert(symbol);
             self.facts.add(equation, row);
         }

@@ -50,7 +50,13 @@ impl<'c> Reducer<'c> {
         let mut facts = self.revelations(case);
         let mut cells = self.cells(case, &open, knowledge);
         facts.extend(open.iter().map(|conjunct| self.close(conjunct, &cells, engine)));
-        let facts = facts.iter().flat_map(|fact| spread(&self.model.theory, fact)).unique();
+        let facts = facts
+            .into_iter()
+            .flat_map(|fact| match engine {
+                Engine::Smt if fact.free_vars().is_empty() => vec![fact],
+                _ => spread(&self.model.theory, &fact),
+            })
+            .unique();
         let facts = facts.collect_vec();
         cells.truncate(case.cells.len());
         facts.iter().all(|fact| fact.as_bool() != Some(false)).then_some(Residue { facts, cells })

@@ -12,8 +12,10 @@ use zoracle_solver::{Assignment, Outcome, Session, Value};
 use crate::Model;
 use crate::oracle::Engine;
 
-/// Beyond so many unknown symbols, the solver does better than trying their values in turn.
+/// Beyond so many unknown symbols, the solver does better than trying their values in turn. Those of
+/// one row mostly follow from equations, while those of several rows are mostly choices.
 const MAX_PLANNED: usize = 12;
+const MAX_PLANNED_ACROSS_ROWS: usize = 2;
 /// So many of the solver's answers are remembered.
 const MAX_REMEMBERED: usize = 1024;
 
@@ -35,12 +37,23 @@ impl<'c> Solver<'c> {
         self.solve_for(&[], facts, fixed)
     }
 
+    /// As [`solve`](Self::solve), for facts from several rows.
+    pub fn solve_across_rows(&mut self, facts: &[Term], fixed: &Assignment) -> Outcome {
+        self.answer(&[], facts, fixed, MAX_PLANNED_ACROSS_ROWS)
+    }
+
     /// As [`solve`](Self::solve), with values for these symbols even if no fact mentions them.
     pub fn solve_for(&mut self, wanted: &[Var], facts: &[Term], fixed: &Assignment) -> Outcome {
+        self.answer(wanted, facts, fixed, MAX_PLANNED)
+    }
+
+    fn answer(&mut self, wanted: &[Var], facts: &[Term], fixed: &Assignment, max_planned: usize) -> Outcome {
         let symbols = wanted.iter().chain(facts.iter().flat_map(Term::free_vars)).unique();
         let is_open = |var: &&Var| !fixed.contains_key(var) && self.model.theory.recursive(var).is_none();
         let symbols = symbols.filter(is_open).cloned().collect_vec();
-        let mut outcome = self.search(facts, &symbols, fixed);
+        let is_small = self.engine == Engine::Auto && symbols.len() <= max_planned;
+        let planned = is_small.then(|| self.by_evaluator(facts, &symbols, fixed)).flatten();
+        let mut outcome = planned.unwrap_or_else(|| self.by_solver(facts, &symbols, fixed));
         if let Outcome::Witness(witness) = &mut outcome {
             witness
                 .retain(|var, _| symbols.contains(var) || carried(var).is_some() && !fixed.contains_key(var));
@@ -48,17 +61,13 @@ impl<'c> Solver<'c> {
         outcome
     }
 
-    fn search(&mut self, facts: &[Term], symbols: &[Var], fixed: &Assignment) -> Outcome {
-        if self.engine == Engine::Auto && symbols.len() <= MAX_PLANNED {
-            let guessed = || {
-                let carriers = self.named_carriers(facts, fixed)?;
-                let Outcome::Witness(witness) = self.plan(facts, symbols, &carriers)? else { return None };
-                Some(Outcome::Witness(witness))
-            };
-            if let Some(outcome) = self.plan(facts, symbols, fixed).or_else(guessed) {
-                return outcome;
-            }
-        }
+    fn by_evaluator(&self, facts: &[Term], symbols: &[Var], fixed: &Assignment) -> Option<Outcome> {
+        let guessed = || self.plan(facts, symbols, &self.named_carriers(facts, fixed)?);
+        self.plan(facts, symbols, fixed)
+            .or_else(|| guessed().filter(|outcome| matches!(outcome, Outcome::Witness(_))))
+    }
+
+    fn by_solver(&mut self, facts: &[Term], symbols: &[Var], fixed: &Assignment) -> Outcome {
         match self.decide(facts, symbols, fixed) {
             Outcome::Unknown(reason) => {
                 self.without_theorems(facts, fixed).unwrap_or(Outcome::Unknown(reason))
@@ -116,7 +125,11 @@ impl<'c> Solver<'c> {
         let answer = self.answers.entry(question).or_insert_with(|| {
             let vars =
                 symbols.iter().chain(equations.iter().flat_map(Term::free_vars)).cloned().collect_vec();
-            Session::new(theory, &vars, &equations, settings).decide(facts)
+            let session = || Session::new(theory, &vars, &equations, settings);
+            let encoded = (self.engine == Engine::Smt).then(|| session().unreduced().decide(facts));
+            encoded
+                .filter(|outcome| !matches!(outcome, Outcome::Unknown(_)))
+                .unwrap_or_else(|| session().decide(facts))
         });
         answer.clone()
     }

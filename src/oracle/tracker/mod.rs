@@ -166,7 +166,7 @@ impl<'c> Tracker<'c> {
             self.lose_track(run, row, &[]);
             return Judgement::new(catalog, row, None, Verdict::Unreadable, cause.clone());
         }
-        let before = self.observer.watches_passes().then(|| certain(&run.states));
+        let before = self.observer.watches(row).then(|| certain(&run.states));
         let readings = match self.advance(run, row) {
             Ok(readings) => readings,
             Err(stuck) => return self.judge_stuck(run, row, stuck),
@@ -178,8 +178,9 @@ impl<'c> Tracker<'c> {
         let mut judgement =
             Judgement::new(catalog, row, only.map(|call| call.op), Verdict::Pass, String::new());
         judgement.op = judgement.op.filter(|_| calls().next().is_some());
-        if let (Some(call), Some(before), 1, false) = (only, before, readings.len(), row.refused) {
-            judgement.domain = self.observe(call, &before, run);
+        if let (Some(call), Some(before), 1) = (only, before, readings.len()) {
+            self.load_certain(call, &before, run);
+            self.observer.observe(&mut self.stepper, call.op, &mut judgement);
         }
         judgement
     }
@@ -203,14 +204,13 @@ impl<'c> Tracker<'c> {
         }
     }
 
-    /// The domain of a call that passed, from what is certain of the states before and after it.
-    fn observe(&mut self, call: &Call, before: &State, run: &Run) -> Option<Name> {
+    /// Fills the frame with a call that passed, and what is certain of the states before and after it.
+    fn load_certain(&mut self, call: &Call, before: &State, run: &Run) {
         let (links, search) = (self.layout.links(call.op), self.stepper.load(call, &run.carriers));
         for (state, links) in [(before, &links.reads), (&certain(&run.states), &links.writes)] {
             let known = links.iter().filter_map(|&(slot, place)| Some((slot, state[place].value()?)));
             known.for_each(|(slot, value)| search.frame.set(slot, value.clone()));
         }
-        self.observer.observe(&mut self.stepper, call.op, true)
     }
 }
 
