@@ -138,7 +138,7 @@ impl Resolver<'_> {
 
     /// Whether a predicate is proved never true, for any values of its variables.
     fn is_impossible(&self, predicate: &Term) -> bool {
-        matches!(self.decide(predicate), Outcome::Impossible(_))
+        Session::new(&self.theory, &[], &[], self.settings).refutes(&[self.theory.expand(predicate)])
     }
 
     fn decide(&self, predicate: &Term) -> Outcome {

@@ -18,6 +18,8 @@ pub struct Scale {
     pub capacities: Vec<usize>,
     /// Whether the keys of a block map to values that differ, and not all to one.
     pub varied: bool,
+    /// Whether constants that are partial functions are made total, as an infinite domain needs.
+    pub total: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -49,7 +51,7 @@ const MARGIN: usize = 2;
 
 impl Scale {
     pub fn of_width(width: usize) -> Scale {
-        Scale { width, capacities: Vec::new(), varied: false }
+        Scale { width, capacities: Vec::new(), varied: false, total: false }
     }
 
     /// How many members of ballast there are.

@@ -41,8 +41,9 @@ impl Maker<'_> {
             Some(mapping @ Mapping { domain: Domain::Total(domain), .. }) => {
                 self.total(collection, mapping, domain)
             }
+
             mapping => {
-                let keys = self.keys(collection, true)?;
+                let keys = self.keys(collection)?;
                 Ok(Form::Cells(match mapping {
                     Some(mapping) => self.mapped(keys, mapping)?,
                     None => self.encoder.cells(keys.into_cells(), Known::Distinct)?,
@@ -78,8 +79,9 @@ impl Maker<'_> {
             return Ok(Form::Cells(self.mapped(keys, mapping)?).into());
         }
         encoder.note(Caveat::INEXACT);
-        let keys = self.keys(collection, false)?;
-        let inside = encoder.every(&keys.free, |key| encoder.contains(&domain, key))?;
+        let keys = self.keys(collection)?;
+        let inside = encoder
+            .every(&Vec::from_iter(keys.clone().into_cells()), |key| encoder.contains(&domain, key))?;
         self.require(inside);
         let (points, default) = (self.mapped(keys, mapping)?, self.make(&mapping.value)?);
         let (pair, declared) = (collection.member.clone(), declared.clone());
@@ -111,19 +113,28 @@ impl Maker<'_> {
     }
 
     /// An unknown set of keys.
-    fn keys(&mut self, collection: &Collection, with_ballast: bool) -> Encoded<Keys> {
+    fn keys(&mut self, collection: &Collection) -> Encoded<Keys> {
         let encoder = self.encoder;
         if collection.at_most_one {
             let none = encoder.cells([], Known::Distinct)?;
             return Ok(Keys { free: self.slots(&collection.key, 1, &none)?, blocks: Vec::new() });
         }
-        let listed = self.all_values(&collection.key)?;
+        let listed = match &collection.among {
+            Some(display) if let Sym::Set(keys) = encoder.value(display, &Env::default())?.value => {
+                Some(encoder.distinct(&encoder.list(&keys)?)?)
+            }
+            _ => self.all_values(&collection.key)?,
+        };
         let candidates = match &listed {
             Some(listed) => listed.clone(),
             None => self.stocked(collection.key_type())?,
         };
         let free = candidates.iter().map(|candidate| encoder.narrow(candidate, self.flag())).collect();
-        let blocks = if with_ballast { self.ballast_keys(&collection.key, &candidates)? } else { Vec::new() };
+        let blocks = if collection.among.is_some() {
+            Vec::new()
+        } else {
+            self.ballast_keys(&collection.key, &candidates)?
+        };
         let mut keys = Keys { free, blocks };
         if listed.is_none() {
             let fixed = encoder.cells(keys.clone().into_cells(), Known::Distinct)?;

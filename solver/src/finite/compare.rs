@@ -46,6 +46,12 @@ impl Encoder {
 
     fn equal_sets(&self, a: &Set, b: &Set) -> Encoded<Id> {
         let smt = &self.smt;
+        let is_empty = |set: &Set| matches!(set.form(), Form::Cells(cells) if cells.len() == 0);
+        if let Some((Form::Sequence(sequence), _)) =
+            [(a.form(), b), (b.form(), a)].into_iter().find(|(_, other)| is_empty(other))
+        {
+            return Ok(smt.is(sequence.length, 0));
+        }
         if let (Form::Sequence(a), Form::Sequence(b)) = (a.form(), b.form()) {
             return Ok(smt.and([smt.eq(a.length, b.length), self.agree(a, &b.items)?]));
         }

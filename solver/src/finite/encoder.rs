@@ -10,7 +10,7 @@ use zoracle_grammar::core::{Name, Op, Term, Type, Var};
 use super::atoms::Universe;
 use super::bounds::Bounds;
 use super::cells::{Cells, Images};
-use super::formulas::Formulas;
+use super::formulas::{Formulas, Num};
 use super::literals::{Literal, Polarity};
 use super::sym::{Env, Partial, Set, Sym};
 use super::unknowns::Unknown;
@@ -27,6 +27,7 @@ pub(super) struct Encoder {
     pub values: Memo<(Term, Env), Partial>,
     pub claims: Memo<(Literal, Polarity, Env), Id>,
     pub lists: Memo<Set, Rc<Cells>>,
+    pub sizes: Memo<Set, Num>,
     pub members: Memo<(Set, Sym), Id>,
     pub images: Memo<(Set, Sym, usize), Images>,
     pub equalities: Memo<(Set, Set), Id>,
@@ -81,6 +82,7 @@ impl Encoder {
             values: Memo::default(),
             claims: Memo::default(),
             lists: Memo::default(),
+            sizes: Memo::default(),
             members: Memo::default(),
             images: Memo::default(),
             equalities: Memo::default(),

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
-use zoracle_grammar::core::{IBig, Type};
+use zoracle_grammar::core::{Term, Type, Var};
 
 use super::encoder::Encoder;
 use super::formulas::Num;
@@ -11,10 +11,13 @@ use crate::smt::{Answer, Id, Solver};
 
 /// Budgets, in Z3's steps.
 const FIRST_TRY: u32 = 300_000;
-const SECOND_TRY: u32 = 2_000_000;
-const FOR_A_PREFERENCE: u32 = 150_000;
+const SECOND_TRY: u32 = 1_000_000;
+const FOR_A_PREFERENCE: u32 = 100_000;
 /// Preferences are given up after this many checks have run out of budget.
-const PATIENCE: usize = 3;
+const PATIENCE: usize = 2;
+const STEPS_FOR_A_WISH: usize = 30_000;
+/// A solver starts afresh once it holds this many more formulas than twice those in use.
+const STALE_FORMULAS: usize = 40;
 /// Integers are kept within the first of these magnitudes that will do.
 const MAGNITUDES: [i64; 7] = [20, 100, 1_100, 100_000, 10_000_000, i32::MAX as i64, 1 << 53];
 
@@ -32,62 +35,89 @@ impl Engine {
     }
 
     /// Satisfies the facts and as many wishes as it can, earlier ones first, and adds those to the facts.
-    pub fn satisfy(&mut self, facts: &mut Vec<Id>, wishes: &[Id]) -> Answer {
-        let in_use = facts.len() + wishes.len();
-        if self.seen.len() > 2 * in_use + 40 {
+    pub fn satisfy(&mut self, facts: &mut Vec<Id>, wishes: Option<&[Term]>) -> Answer {
+        let (is_patient, wishes) = (wishes.is_none(), wishes.unwrap_or_default());
+        if self.seen.len() > 2 * (facts.len() + wishes.len()) + STALE_FORMULAS {
             self.restart();
         }
-        let mut kept: Vec<usize> = (0..wishes.len()).filter(|&wish| wishes[wish] != Id::FALSE).collect();
-        // Each wish that was dropped, and the earlier ones with which it clashed.
-        let mut dropped: Vec<(usize, Vec<usize>)> = Vec::new();
-        let with = |facts: &[Id], kept: &[usize]| {
+        let answer = match self.check(facts, FIRST_TRY) {
+            Answer::Unknown(_) if is_patient => self.check(facts, SECOND_TRY),
+            answer => answer,
+        };
+        if answer == Answer::Sat {
+            let wishes = self.encode(wishes);
+            self.grant(facts, &wishes);
+        }
+        answer
+    }
+
+    /// The wishes that are cheap to encode.
+    fn encode(&self, wishes: &[Term]) -> Vec<Id> {
+        let steps = if self.encoder.bounds.scale.capacities.is_empty() {
+            STEPS_FOR_A_WISH
+        } else {
+            STEPS_FOR_A_WISH / 10
+        };
+        let formulas = wishes.iter().filter_map(|wish| {
+            self.encoder.steps_left.set(steps);
+            self.encoder.fact(wish).ok()
+        });
+        formulas.map(|(formula, _)| formula).filter(|formula| formula.as_bool().is_none()).collect()
+    }
+
+    /// Asks for all the wishes at once, and drops the last of each clash. One that was dropped for
+    /// the sake of another that went later gets a second chance.
+    fn grant(&mut self, facts: &mut Vec<Id>, wishes: &[Id]) {
+        let with = |kept: &[usize]| {
             facts.iter().copied().chain(kept.iter().map(|&wish| wishes[wish])).collect::<Vec<_>>()
         };
-        loop {
-            if kept.is_empty() {
-                match self.insist(facts) {
-                    Answer::Sat => break,
-                    other => return other,
-                }
-            }
-            match self.check(&with(facts, &kept), FOR_A_PREFERENCE) {
+        let (mut kept, mut patience) = (Vec::from_iter(0..wishes.len()), PATIENCE);
+        let mut dropped: Vec<(usize, Vec<usize>)> = Vec::new();
+        while !kept.is_empty() {
+            match self.check(&with(&kept), FOR_A_PREFERENCE) {
                 Answer::Sat => break,
-                Answer::Unknown(_) => dropped.extend(kept.drain(..).map(|wish| (wish, vec![usize::MAX]))),
+                Answer::Unknown(_) => {
+                    patience -= 1;
+                    kept.truncate(if patience == 0 { 0 } else { kept.len() / 3 });
+                }
                 Answer::Unsat(core) => {
                     let mut clash: Vec<usize> =
                         core.iter().filter_map(|at| Some(kept[at.checked_sub(facts.len())?])).collect();
-                    let Some(last) = clash.pop() else { return Answer::Unsat(core) };
+                    let Some(last) = clash.pop() else { return };
                     kept.retain(|&wish| wish != last);
                     dropped.push((last, clash));
                 }
             }
         }
         dropped.sort();
-        let mut patience = PATIENCE;
         for (wish, clash) in dropped {
-            if patience == 0 || clash.iter().all(|other| kept.contains(other)) {
+            if patience < PATIENCE || clash.iter().all(|other| kept.contains(other)) {
                 continue;
             }
             kept.push(wish);
-            let answer = self.check(&with(facts, &kept), FOR_A_PREFERENCE);
+            let answer = self.check(&with(&kept), FOR_A_PREFERENCE);
             if answer != Answer::Sat {
                 kept.pop();
                 patience -= usize::from(matches!(answer, Answer::Unknown(_)));
             }
         }
-        *facts = with(facts, &kept);
-        Answer::Sat
+        *facts = with(&kept);
     }
 
-    /// Improves the model of the facts until its integers are as small as they easily can be.
-    pub fn shrink(&mut self, facts: &[Id], numbers: &[Num], largest_unforced: i64) {
-        let mut is_small = |n: &Num| {
-            let value = self.solver.int(&self.encoder.smt.arena(), n.id);
-            value.is_some_and(|value| {
-                (IBig::from(-largest_unforced)..=IBig::from(largest_unforced)).contains(&value)
-            })
+    /// Improves the model of the facts until its integers are small: as small as they easily can be
+    /// if they are `for_reading`, and otherwise small enough for the evaluator to be quick.
+    pub fn shrink(&mut self, facts: &[Id], vars: &[Var], for_reading: bool) {
+        let mut numbers = IndexSet::new();
+        for var in vars {
+            self.numbers(&self.encoder.variables.borrow()[var].value, &var.ty, &mut numbers);
+        }
+        let largest = MAGNITUDES[if for_reading { 0 } else { 2 }];
+        let is_small = |n: &Num| {
+            let value =
+                self.solver.int(&self.encoder.smt.arena(), n.id).and_then(|value| i64::try_from(value).ok());
+            value.is_some_and(|value| (-largest..=largest).contains(&value))
         };
-        if numbers.iter().all(&mut is_small) {
+        if numbers.iter().all(is_small) {
             return;
         }
         let mut tiers: Vec<(Num, usize)> = numbers.iter().map(|&n| (n, 0)).collect();
@@ -107,14 +137,6 @@ impl Engine {
         }
     }
 
-    /// Checks the facts, and if need be again on a new solver with a larger budget.
-    fn insist(&mut self, facts: &[Id]) -> Answer {
-        match self.check(facts, FIRST_TRY) {
-            Answer::Unknown(_) => self.check(facts, SECOND_TRY),
-            answer => answer,
-        }
-    }
-
     fn check(&mut self, assumptions: &[Id], budget: u32) -> Answer {
         self.seen.extend(assumptions);
         let answer = self.solver.check(&self.encoder.smt.arena(), assumptions, budget);
@@ -130,7 +152,7 @@ impl Engine {
     }
 
     /// Collects the unknown integers in a value, and the lengths of its sequences.
-    pub fn numbers(&self, value: &Sym, ty: &Type, found: &mut IndexSet<Num>) {
+    fn numbers(&self, value: &Sym, ty: &Type, found: &mut IndexSet<Num>) {
         let branches = self.encoder.theory.spec().branches(ty);
         match (value, ty) {
             (Sym::Num(n), Type::Int) => found.extend((n.known().is_none()).then_some(*n)),

@@ -184,23 +184,6 @@ impl Encoder {
         Ok(Partial::total(guess.value))
     }
 
-    fn cardinality(&self, set: &Set) -> Encoded<Partial> {
-        let smt = &self.smt;
-        let count = match set.form() {
-            Form::Sequence(sequence) => sequence.length,
-            Form::Range(Some(low), Some(high)) => smt.max(smt.plus(smt.sub(*high, *low), 1), smt.int(0)),
-            Form::Range(..) => return Ok(Partial::UNDEFINED),
-            Form::Table(table) => return self.cardinality(&table.domain),
-            Form::Either(condition, a, b) => {
-                let (a, b) = (self.cardinality(a)?, self.cardinality(b)?);
-                let defined = smt.ite(*condition, a.defined, b.defined);
-                return Ok(Partial::new(defined, self.either(*condition, &a.value, &b.value)?));
-            }
-            _ => self.count(&self.list(set)?)?,
-        };
-        Ok(Partial::total(count))
-    }
-
     fn extreme(&self, set: &Set, greatest: bool) -> Encoded<Partial> {
         let smt = &self.smt;
         if let Form::Range(low, high) = *set.form() {

@@ -22,6 +22,8 @@ pub(super) struct Collection {
     pub key: Layout,
     pub mapping: Option<Mapping>,
     pub at_most_one: bool,
+    /// A closed set display that holds every key.
+    pub among: Option<Term>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,6 +38,8 @@ pub(super) enum Domain {
     Any,
     /// `1 .. n` for some `n`.
     Positions,
+    /// Some of this closed set.
+    Within(Term),
     /// Exactly this closed set.
     Total(Term),
 }
@@ -112,12 +116,16 @@ impl Layout {
                 Domain::Positions,
             ),
             (Op::Bags, [of]) => {
-                function(Layout::of_members(of), Layout::Int(1, i64::MAX), false, Domain::Any)
+                function(Layout::of_members(of), Layout::Int(1, i64::MAX), false, Domain::Any).among(of)
             }
             (Op::Arrow(arrow), [from, to]) if arrow.is_function() => {
-                let is_fixed = arrow.is_total() && from.free_vars().is_empty();
-                let domain = if is_fixed { Domain::Total(from.clone()) } else { Domain::Any };
+                let domain = match from.free_vars() {
+                    [] if arrow.is_total() => Domain::Total(from.clone()),
+                    [] if !arrow.is_finite() && !arrow.is_injective() => Domain::Within(from.clone()),
+                    _ => Domain::Any,
+                };
                 function(Layout::of_members(from), Layout::of_members(to), arrow.is_injective(), domain)
+                    .among(from)
             }
             (Op::Arrow(_), sides) => {
                 let pair = ty.element().expect("a relation is a set");
@@ -127,12 +135,38 @@ impl Layout {
         }
     }
 
+    /// Makes a partial function total, which leaves values out. Other layouts stay as they are.
+    pub fn make_total(&mut self) {
+        if let Layout::Set(collection) = self
+            && let Some(Mapping { domain, .. }) = &mut collection.mapping
+            && let Domain::Within(set) = domain
+        {
+            *domain = Domain::Total(set.clone());
+        }
+    }
+
     fn of_subsets(set: &Term) -> Layout {
         Layout::collection(set.ty().element().expect("a set has a set's type"), Layout::of_members(set), None)
+            .among(set)
+    }
+
+    /// Notes the set of a collection's keys, if it is a display.
+    fn among(mut self, keys: &Term) -> Layout {
+        if let (Layout::Set(collection), Some((Op::Set, _)), []) = (&mut self, keys.as_op(), keys.free_vars())
+        {
+            collection.among = Some(keys.clone());
+        }
+        self
     }
 
     fn collection(member: &Type, key: Layout, mapping: Option<Mapping>) -> Layout {
-        Layout::Set(Box::new(Collection { member: member.clone(), key, mapping, at_most_one: false }))
+        Layout::Set(Box::new(Collection {
+            member: member.clone(),
+            key,
+            mapping,
+            at_most_one: false,
+            among: None,
+        }))
     }
 }
 

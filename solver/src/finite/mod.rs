@@ -24,11 +24,12 @@ mod membership;
 mod predicates;
 mod relations;
 mod sequences;
+mod sizes;
 mod survey;
 mod sym;
 mod unknowns;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 use zoracle_grammar::core::{Kind, Label, Name, Op, Term, Type, Var};
 
@@ -39,15 +40,12 @@ use self::encoder::{Encoded, Encoder, Snag};
 use self::engine::Engine;
 use self::layout::Layout;
 pub(crate) use self::layout::types_within;
-use self::literals::{Literal, Polarity};
 use self::survey::Surveys;
-use self::sym::Env;
 use crate::smt::{Answer, Context, Id, Purpose, Solver};
 use crate::{Assignment, Theory};
 
-/// How many steps the encoding of a problem's facts may take, and that of one wish.
+/// How many steps the encoding of a problem's facts may take.
 const STEPS_FOR_FACTS: usize = 2_000_000;
-const STEPS_FOR_A_WISH: usize = 50_000;
 /// An encoding is begun afresh once it holds this many SMT terms.
 const LARGEST_ARENA: usize = 500_000;
 /// A new encoding keeps the stock of the old one if that is no larger than this.
@@ -103,43 +101,34 @@ impl Finder {
     pub fn find(&mut self, problem: &Problem, scale: &Scale) -> Found {
         let bounds = self.bounds(problem, scale);
         let engine = self.engine(&bounds);
-        let unknown = |reason: &str| Found::Unknown { reason: reason.into(), hopeless: false };
+        let unknown = |reason: &str, hopeless| Found::Unknown { reason: reason.into(), hopeless };
         let (mut formulas, exact): (Vec<Id>, Vec<bool>) = match encode(&engine.encoder, problem) {
-            Ok(encoded) => encoded.into_iter().unzip(),
+            Ok(encoded) => {
+                encoded.into_iter().map(|(formula, exact)| (formula, exact && !scale.total)).unzip()
+            }
             Err(Snag::Carrier(given)) => return Found::Needs(given),
-            Err(Snag::Unlisted) => return unknown("a set that must be listed is infinite or too large"),
-            Err(Snag::TooLarge) => {
-                return Found::Unknown {
-                    reason: "the formula grew too large".into(),
-                    hopeless: scale.capacities.is_empty(),
+            Err(Snag::Unlisted) => {
+                return unknown("a set that must be listed is infinite or too large", false);
+            }
+            Err(Snag::TooLarge) => return unknown("the formula grew too large", scale.capacities.is_empty()),
+        };
+        match engine.satisfy(&mut formulas, problem.wishes.as_deref()) {
+            Answer::Sat => {}
+            Answer::Unknown(reason) => return unknown(&reason, !exact.contains(&false)),
+            Answer::Unsat(core) => {
+                let facts = with_declarations(problem, &bounds, &core);
+                return if core.iter().all(|&at| exact[at]) {
+                    Found::Impossible(facts)
+                } else {
+                    Found::Nothing(facts)
                 };
             }
-        };
-        let wishes = problem.wishes.iter().flatten().filter_map(|wish| {
-            engine.encoder.steps_left.set(STEPS_FOR_A_WISH);
-            encode_fact(&engine.encoder, wish).ok().map(|(formula, _)| formula)
-        });
-        let wishes: Vec<Id> = wishes.collect();
-        match engine.satisfy(&mut formulas, &wishes) {
-            Answer::Sat => {}
-            Answer::Unknown(reason) => return Found::Unknown { reason, hopeless: !exact.contains(&false) },
-            Answer::Unsat(core) if core.iter().any(|&at| !exact[at]) => return Found::Nothing(core),
-            Answer::Unsat(core) => return Found::Impossible(with_declarations(problem, &bounds, &core)),
         }
-        let mut numbers = IndexSet::new();
-        for var in &problem.vars {
-            engine.numbers(&engine.encoder.variables.borrow()[var].value, &var.ty, &mut numbers);
-        }
-        engine.shrink(
-            &formulas,
-            &Vec::from_iter(numbers),
-            if problem.wishes.is_some() { 20 } else { 10_000 },
-        );
+        engine.shrink(&formulas, &problem.vars, problem.wishes.is_some());
         engine.encoder.steps_left.set(STEPS_FOR_FACTS);
         let decoder = Decoder::new(&engine.encoder, &mut engine.solver, &bounds.stock);
-        decoder
-            .assignment(&problem.vars, &problem.whole)
-            .map_or_else(|| unknown("the solver's model was incomplete"), Found::Values)
+        let values = decoder.assignment(&problem.vars, &problem.whole);
+        values.map_or_else(|| unknown("the solver's model was incomplete", false), Found::Values)
     }
 
     fn bounds(&mut self, problem: &Problem, scale: &Scale) -> Bounds {
@@ -153,7 +142,12 @@ impl Finder {
         }
         let layout =
             |var: &Var| Layout::declared(&Term::var(var), declarations.get(var).map_or(&[], Vec::as_slice));
-        let layouts = problem.vars.iter().map(|var| (var.clone(), layout(var))).collect();
+        let mut layouts: IndexMap<Var, Layout> =
+            problem.vars.iter().map(|var| (var.clone(), layout(var))).collect();
+        layouts
+            .iter_mut()
+            .filter(|(var, _)| scale.total && var.is_global())
+            .for_each(|(_, layout)| layout.make_total());
         let pinned = problem
             .facts
             .iter()
@@ -195,16 +189,10 @@ fn encode(encoder: &Encoder, problem: &Problem) -> Encoded<Vec<(Id, bool)>> {
         .iter()
         .map(|var| encoder.apart(|| encoder.variable(var)).0.map(|made| (made.valid, made.exact)));
     let variables = variables.collect::<Encoded<Vec<_>>>()?;
-    let facts = problem.facts.iter().map(|fact| encode_fact(encoder, fact));
+    let facts = problem.facts.iter().map(|fact| encoder.fact(fact));
     let inhabited =
         problem.whole.iter().map(|given| Ok((encoder.smt.or(encoder.universe(given).exists.clone()), false)));
     facts.chain(variables.into_iter().map(Ok)).chain(inhabited).collect()
-}
-
-fn encode_fact(encoder: &Encoder, fact: &Term) -> Encoded<(Id, bool)> {
-    let (formula, caveat) =
-        encoder.apart(|| encoder.claim(&Literal::is_true(fact), Polarity::Positive, &Env::default()));
-    Ok((encoder.smt.and([formula?, caveat.limit]), caveat.exact))
 }
 
 /// The variable whose layout a fact may shape. An integer takes its bounds from its declaration
@@ -239,8 +227,10 @@ fn pinned_by(fact: &Term) -> Option<(Name, IndexSet<Name>)> {
 /// The facts of a core, and those that shaped its variables.
 fn with_declarations(problem: &Problem, bounds: &Bounds, core: &[usize]) -> Vec<usize> {
     let is_involved = |var: &Var| {
-        let involves =
-            |&at: &usize| problem.facts.get(at).is_none_or(|fact| fact.mentions(var) || var.is_global());
+        let involves = |&at: &usize| match problem.facts.get(at) {
+            Some(fact) => fact.mentions(var) || var.is_global(),
+            None => problem.vars.get(at - problem.facts.len()) == Some(var) || var.is_global(),
+        };
         bounds.layouts.get(var) != Some(&Layout::of_type(&var.ty)) && core.iter().any(involves)
     };
     let shapes = |fact: &Term| declared_by(fact).is_some_and(is_involved) || pinned_by(fact).is_some();

@@ -8,6 +8,13 @@ use super::sym::{Env, Sym};
 use crate::smt::Id;
 
 impl Encoder {
+    /// A formula that implies that a predicate is true, and whether it is exact.
+    pub fn fact(&self, predicate: &Term) -> Encoded<(Id, bool)> {
+        let (formula, caveat) =
+            self.apart(|| self.claim(&Literal::is_true(predicate), Polarity::Positive, &Env::default()));
+        Ok((self.smt.and([formula?, caveat.limit]), caveat.exact))
+    }
+
     /// Whether the literal holds. At positive polarity the formula may choose values for ∃, and then
     /// only implies the literal; at negative polarity it is only implied.
     pub fn claim(&self, literal: &Literal, polarity: Polarity, env: &Env) -> Encoded<Id> {

@@ -56,6 +56,12 @@ impl Encoder {
         if let Form::Sequence(sequence) = relation.form() {
             return Ok((Id::TRUE, sequence.clone()));
         }
+        if let Some((Op::Override, [base, change])) = relation.as_op()
+            && let (Form::Sequence(base), Form::Cells(change)) = (base.set().form(), change.set().form())
+            && let [change @ Cell { guard: Id::TRUE, .. }] = change.iter().as_slice()
+        {
+            return self.updated(base, change.key().num(), change.image());
+        }
         let pairs = self.list(relation)?;
         let length = self.count(&pairs)?;
         let inside = |pair: &Sym| {
@@ -64,6 +70,15 @@ impl Encoder {
         let is_sequence = smt.and([self.is_function(&pairs)?, self.every(pairs.iter(), inside)?]);
         let item = |position| self.first(self.look_up(&pairs, &smt.int(position).into())?.cells.iter());
         Ok((is_sequence, self.bounded(length, (1..=length.high).map(item).collect::<Encoded<_>>()?)))
+    }
+
+    /// Whether `sequence ⊕ {position ↦ item}` is a sequence, and if so which.
+    fn updated(&self, sequence: &Sequence, position: Num, item: &Sym) -> Encoded<(Id, Sequence)> {
+        let smt = &self.smt;
+        let adjoins = smt.and([smt.le(smt.int(1), position), smt.le(position, smt.plus(sequence.length, 1))]);
+        let old = sequence.items.iter().chain([&Sym::Void]);
+        let items = (1..).zip(old).map(|(at, old)| self.either(smt.is(position, at), item, old));
+        Ok((adjoins, self.bounded(smt.max(sequence.length, position), items.collect::<Encoded<_>>()?)))
     }
 
     /// The sequence of that length, which is taken not to pass the first item that is void.

@@ -32,7 +32,8 @@ impl Surveys {
 
     /// The numbers, in ascending order, that may be sizes which the facts ask of collections.
     pub fn capacities(&mut self, facts: &[Term], core: &[usize]) -> Vec<usize> {
-        if !core.iter().filter_map(|&at| facts.get(at)).any(|fact| self.of(fact).measures) {
+        let core: Vec<Rc<Survey>> = core.iter().map(|&at| self.of(&facts[at])).collect();
+        if !core.iter().any(|survey| survey.measures) || core.iter().all(|survey| survey.numbers.is_empty()) {
             return Vec::new();
         }
         let (mut near, mut far): (Vec<&Term>, Vec<&Term>) =

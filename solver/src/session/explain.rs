@@ -28,8 +28,9 @@ impl Session {
         core
     }
 
-    /// Whether the literals are proved impossible. No effort is spent on a witness.
-    pub(super) fn refutes(&mut self, literals: &[Term]) -> bool {
+    /// Whether the literals are proved impossible. This is cheaper than [`decide`](Self::decide),
+    /// since little effort goes into a witness.
+    pub fn refutes(&mut self, literals: &[Term]) -> bool {
         let (question, _) = self.question(literals, None);
         matches!(self.solve(&question, Goal::Refutation), Verdict::Impossible(_))
     }

@@ -7,10 +7,10 @@ use zoracle_grammar::core::{Name, Term, Var};
 
 use super::Settings;
 use super::confirm::Judge;
-use super::steps::{CHEAP_STEPS, DEAR_STEPS, Progress, Step};
+use super::steps::{CHEAP_STEPS, DEAR_STEPS, Progress, STEPS_TO_A_PROOF, Step};
 use crate::finite::{Finder, Found, Problem};
 use crate::smt::Context;
-use crate::unbounded::Prover;
+use crate::unbounded::{Effort, Prover};
 use crate::{Assignment, Theory};
 
 /// How many earlier witnesses are kept, and how many of them are tried on one group.
@@ -128,17 +128,15 @@ impl Portfolio {
         let mut progress = self.progress.remove(group).unwrap_or_default();
         let steps = match (stage, goal) {
             (Stage::Dear, Goal::Witness) => DEAR_STEPS,
-            (Stage::Dear, Goal::Refutation) => &DEAR_STEPS[..3],
+            (Stage::Dear, Goal::Refutation) => &DEAR_STEPS[..STEPS_TO_A_PROOF],
             _ if group.wishes.as_ref().is_some_and(|wishes| !wishes.is_empty()) => CHEAP_STEPS,
             _ => &CHEAP_STEPS[1..],
         };
         for &step in steps {
-            let scale = progress.scale(step, |core| self.finder.capacities(group, core));
-            let found = match (step, &scale) {
-                (_, Some(scale)) => self.finder.find(group, scale),
-                (Step::Prove(effort), _) if let Ok(core) = self.prover.refute(&group.facts, effort) => {
-                    Found::Impossible(core)
-                }
+            let scale = progress.scale(group, step, |core| self.finder.capacities(group, core));
+            let found = match &scale {
+                Some(scale) => self.finder.find(group, scale),
+                _ if let Some(core) = self.prove(group, step, &mut progress) => Found::Impossible(core),
                 _ => continue,
             };
             match found {
@@ -157,7 +155,7 @@ impl Portfolio {
                 },
                 Found::Nothing(core) => {
                     progress.searched = progress.searched.max(scale.map_or(0, |scale| scale.width));
-                    progress.core.get_or_insert_default().extend(core);
+                    progress.core = core;
                 }
                 Found::Unknown { reason, hopeless } => {
                     progress.troubles.push(reason);
@@ -171,5 +169,12 @@ impl Portfolio {
             self.progress.insert(group.clone(), progress);
         }
         Ok(Verdict::Unknown(reason))
+    }
+
+    fn prove(&mut self, group: &Problem, step: Step, progress: &mut Progress) -> Option<Vec<usize>> {
+        let premises = progress.premises(group, step)?;
+        let facts: Vec<Term> = premises.iter().map(|&at| group.facts[at].clone()).collect();
+        let effort = if matches!(step, Step::Prove) { Effort::Thorough } else { Effort::Quick };
+        Some(self.prover.refute(&facts, effort).ok()?.into_iter().map(|at| premises[at]).collect())
     }
 }

@@ -3,9 +3,9 @@
 use std::iter;
 
 use itertools::Itertools;
+use zoracle_grammar::core::{Binder, Kind, Op, Term, Var};
 
-use crate::finite::Scale;
-use crate::unbounded::Effort;
+use crate::finite::{Problem, Scale};
 
 const NARROW: usize = 3;
 const MEDIUM: usize = 5;
@@ -14,17 +14,21 @@ const WIDEST: usize = 14;
 /// Capacities up to this are tried before the larger ones.
 const MODEST: usize = 130;
 /// A group is searched no further once this many searches have ended in neither values nor their absence.
+/// One with wishes is a test goal, which is worth one less.
 const MOST_TROUBLES: usize = 3;
 
 /// The first is for groups with wishes, which want room.
-pub(super) const CHEAP_STEPS: &[Step] =
-    &[Step::Plain(MEDIUM), Step::Plain(NARROW), Step::Prove(Effort::Quick)];
+pub(super) const CHEAP_STEPS: &[Step] = &[Step::Plain(MEDIUM), Step::Plain(NARROW), Step::ProveCore];
 
-/// Those after the proof serve only to find a witness.
+/// How many of the dear steps serve a proof. The rest only look for a witness.
+pub(super) const STEPS_TO_A_PROOF: usize = 4;
+
 pub(super) const DEAR_STEPS: &[Step] = &[
     Step::Plain(MEDIUM),
+    Step::ProveCore,
     Step::ModestCapacities,
-    Step::Prove(Effort::Thorough),
+    Step::Prove,
+    Step::Total,
     Step::Capacities { varied: false },
     Step::Plain(WIDE),
     Step::Capacities { varied: true },
@@ -34,8 +38,12 @@ pub(super) const DEAR_STEPS: &[Step] = &[
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Step {
-    Prove(Effort),
+    /// A quick proof from the facts that left the latest search without a witness.
+    ProveCore,
+    Prove,
     Plain(usize),
+    /// With the constants that are partial functions made total.
+    Total,
     ModestCapacities,
     Capacities {
         varied: bool,
@@ -50,8 +58,10 @@ pub(super) enum Step {
 pub(super) struct Progress {
     /// The greatest width at which there is no witness.
     pub searched: usize,
-    /// The facts, by index, that left no witness.
-    pub core: Option<Vec<usize>>,
+    /// The facts, by index, that left the latest search without a witness.
+    pub core: Vec<usize>,
+    /// The facts from which a quick proof has failed.
+    unproved: Option<Vec<usize>>,
     /// A width from which on searching is hopeless.
     pub ceiling: Option<usize>,
     pub troubles: Vec<String>,
@@ -60,13 +70,26 @@ pub(super) struct Progress {
 
 impl Progress {
     /// The scale at which a step searches, unless it is a proof or would be in vain.
-    pub fn scale(&mut self, step: Step, capacities: impl FnOnce(&[usize]) -> Vec<usize>) -> Option<Scale> {
+    pub fn scale(
+        &mut self,
+        group: &Problem,
+        step: Step,
+        capacities: impl FnOnce(&[usize]) -> Vec<usize>,
+    ) -> Option<Scale> {
         let loaded = |capacities: Vec<usize>, varied| {
-            (!capacities.is_empty()).then_some(Scale { width: MEDIUM, capacities, varied })
+            (!capacities.is_empty()).then_some(Scale { capacities, varied, ..Scale::of_width(MEDIUM) })
         };
-        let stated = || capacities(self.core.as_deref().unwrap_or_default());
+        let stated = || capacities(&self.core);
         let scale = match step {
-            Step::Prove(_) => None,
+            Step::ProveCore | Step::Prove => None,
+            Step::Total => {
+                let is_function = |var: &Var| var.is_global() && var.ty.sides().is_some();
+                let is_axiom = |fact: &Term| {
+                    matches!(fact.kind(), Kind::Bind(Binder::Forall, _))
+                        && fact.free_vars().iter().any(is_function)
+                };
+                group.facts.iter().any(is_axiom).then(|| Scale { total: true, ..Scale::of_width(NARROW) })
+            }
             Step::Plain(width) => (width > self.searched).then(|| Scale::of_width(width)),
             Step::ModestCapacities => {
                 loaded(stated().into_iter().filter(|&size| size <= MODEST).collect(), false)
@@ -78,8 +101,22 @@ impl Progress {
             }
         }?;
         let is_hopeless = self.ceiling.is_some_and(|ceiling| scale.width >= ceiling)
-            || self.troubles.len() >= MOST_TROUBLES;
+            || self.troubles.len() >= MOST_TROUBLES - usize::from(group.wishes.is_some());
         (!is_hopeless && !self.tried.contains(&scale)).then(|| self.tried.push_mut(scale).clone())
+    }
+
+    /// The facts, by index, from which a step tries a proof.
+    pub fn premises(&mut self, group: &Problem, step: Step) -> Option<Vec<usize>> {
+        let all = Vec::from_iter(0..group.facts.len());
+        // The prover must see every fact before it takes a collection to be finite.
+        let needs_all = self.core.is_empty() || self.core.iter().any(|&at| observes_size(&group.facts[at]));
+        let premises = match step {
+            Step::Prove => return Some(all),
+            Step::ProveCore if needs_all => all,
+            Step::ProveCore => self.core.clone(),
+            _ => return None,
+        };
+        (self.unproved.replace(premises.clone()).as_ref() != Some(&premises)).then_some(premises)
     }
 
     /// Why the group is undecided.
@@ -94,6 +131,14 @@ impl Progress {
         };
         self.troubles.first().cloned().unwrap_or_else(nothing)
     }
+}
+
+/// Whether a predicate may be able to tell an undefined `#` from a defined one.
+fn observes_size(predicate: &Term) -> bool {
+    let is_observer =
+        |term: &&Term| matches!(term.kind(), Kind::Op(Op::Holds, _) | Kind::Bind(Binder::Set, _));
+    let mut observed = predicate.subterms().into_iter().filter(is_observer).flat_map(Term::subterms);
+    observed.any(|term| matches!(term.as_op(), Some((Op::Card, _))))
 }
 
 /// Capacities whose blocks add up to any size from nothing to well past the largest of these.
