@@ -6,13 +6,15 @@ use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
+use zoracle::model::Operation;
 use zoracle::oracle::{self, Coverage, Summary};
 use zoracle::rows::{Catalog, Log};
 use zoracle::suite::manifest::OperationEntry;
 use zoracle::suite::{self, Change, Folder, Suite, SuiteOptions};
 use zoracle::tactics::{IntRange, Partitions, Tactic, TacticOptions};
-use zoracle::{Model, Result, files};
+use zoracle::{Error, Model, Result, compare, files};
 
+use super::compare::OtherSpecArgs;
 use super::domains::{SplitArgs, load_system};
 use super::options::{LogArgs, ModelArgs, SeedArgs, ShardArgs, StyleArgs};
 use super::{Status, process};
@@ -37,6 +39,11 @@ pub struct Args {
     /// Leave out the goals that the passing rows of this log meet (repeatable)
     #[arg(long, value_name = "LOG")]
     missing_from: Vec<PathBuf>,
+    /// Split each domain further by the domains of this schema, such as a program's logic
+    #[arg(long, value_name = "OTHER")]
+    refine_by: Option<String>,
+    #[command(flatten)]
+    other: OtherSpecArgs,
     #[command(flatten)]
     log: LogArgs,
     #[command(flatten)]
@@ -81,6 +88,7 @@ impl TacticArgs {
             partitions: self.partitions.iter().map(|path| Partitions::load(path)).try_collect()?,
             int_range: self.int_range,
             cross: self.cross,
+            refinements: Vec::new(),
         })
     }
 }
@@ -114,11 +122,16 @@ pub fn run(args: &Args) -> Result<Status> {
 }
 
 fn generate(args: &Args, options: &SuiteOptions, spec: &Path, output: &Path) -> Result<Status> {
-    let model = load_system(&args.model, spec)?;
+    let mut options = options.clone();
+    let model = match &args.refine_by {
+        Some(other) => refined(args, spec, other, &mut options)?,
+        None => load_system(&args.model, spec)?,
+    };
     let folder = Folder::open(output)?;
-    let missing_from =
-        (!args.missing_from.is_empty()).then(|| coverage(args, options, &model)).transpose()?;
-    let suite = with_progress(&model, &SuiteOptions { missing_from, ..options.clone() }, &folder)?;
+    if !args.missing_from.is_empty() {
+        options.missing_from = Some(coverage(args, &options, &model)?);
+    }
+    let suite = with_progress(&model, &options, &folder)?;
     let changes = if args.check { folder.changes(&suite)? } else { folder.write(&suite)? };
 
     let mut out = io::stdout().lock();
@@ -129,6 +142,22 @@ fn generate(args: &Args, options: &SuiteOptions, spec: &Path, output: &Path) -> 
     }
     summarise_changes(&mut out, output, &changes, args.check)?;
     Ok(if args.check && !changes.is_empty() { Status::Finding } else { status })
+}
+
+/// The model, without the other schema unless `--op` names it. The operations that it fits are refined.
+fn refined(args: &Args, spec: &Path, other: &str, options: &mut SuiteOptions) -> Result<Model> {
+    let (mut model, other) = args.other.load(&args.model, spec, other)?;
+    model.operations.retain(|operation| operation.name != other.name || !args.model.operations.is_empty());
+    let refine = |operation: &Operation| {
+        Ok((operation.name.clone(), compare::conditions(&model, operation, &other, &options.split)?))
+    };
+    let (refinements, misfits): (Vec<_>, Vec<Error>) = model.operations.iter().map(refine).partition_result();
+    if refinements.is_empty() {
+        let none = || Error::Input(format!("there is no operation for {} to refine", other.name));
+        return Err(misfits.into_iter().next().unwrap_or_else(none));
+    }
+    options.tactics.refinements = refinements;
+    Ok(model)
 }
 
 /// What the logs meet. Where rows leave out their state, only reading them as runs tells their domains.

@@ -28,7 +28,7 @@ pub(super) fn fingerprint(
     roots.extend(
         operation.variables.iter().flat_map(|variable| [Term::var(&variable.var), variable.declared.clone()]),
     );
-    roots.extend(options.tactics.splits_of(model, operation));
+    roots.extend(options.tactics.splits_of(model, operation).concat());
     roots.extend(model.theory.relevant(&roots).1);
     roots.extend(constants::pins(model, operation, constants));
     digest.reached.extend(roots);

@@ -35,7 +35,7 @@ pub(super) fn refuse(problem: &Problem) -> Tests {
             Outcome::Unknown(reason) => Attainment::Unknown(reason),
         };
         let Refusal { text, domain, literals, .. } = refusal;
-        tests.goals.push((Goal { tactic: "invalid", text, domain, literals }, attainment));
+        tests.goals.push((Goal { tactic: "invalid", text, domain, literals, optional: false }, attainment));
     }
     tests
 }

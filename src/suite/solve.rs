@@ -3,6 +3,8 @@
 //! A goal is first looked for among the rows that exist. A new row is as telling as its goal allows,
 //! and takes along the other open goals that cost it none of that.
 
+use std::collections::VecDeque;
+
 use itertools::Itertools;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -91,32 +93,29 @@ impl Solver<'_> {
         let problem = self.problem;
         let (ground, typical) = self.typical(&problem.domains.list[goals[0].domain]);
         let own_constants = !problem.holds(problem.pins, &typical);
-        let mut attained: Vec<Option<Attainment>> = vec![None; goals.len()];
-        let (mut rows, mut found) = (Vec::new(), Some(typical));
+        let mut tests = Tests { own_constants, ..Tests::default() };
+        let mut open: VecDeque<&Goal> = goals.iter().collect();
+        let mut found = Some(typical);
         loop {
             if let Some(values) = found.take() {
-                for (goal, open) in goals.iter().zip(&mut attained).filter(|(_, attained)| attained.is_none())
-                {
-                    *open = problem.holds(&goal.literals, &values).then_some(Attainment::Met(rows.len()));
-                }
-                rows.push(Row { domain: Some(goals[0].domain), values });
+                let (met, left) = open.into_iter().partition(|goal| problem.holds(&goal.literals, &values));
+                open = left;
+                tests.goals.extend(
+                    met.into_iter().map(|goal: &Goal| (goal.clone(), Attainment::Met(tests.rows.len()))),
+                );
+                tests.rows.push(Row { domain: Some(goals[0].domain), values });
             }
-            let open = attained.iter().positions(Option::is_none).collect_vec();
-            let Some((&next, others)) = open.split_first() else { break };
-            attained[next] =
-                Some(match self.attempt(&ground, &goals[next], others.iter().map(|&other| &goals[other])) {
-                    Outcome::Witness(values) => {
-                        found = Some(values);
-                        Attainment::Met(rows.len())
-                    }
-                    Outcome::Impossible(_) => Attainment::Infeasible,
-                    Outcome::Unknown(reason) => Attainment::Unknown(reason),
-                });
-        }
-        Tests {
-            rows,
-            goals: goals.iter().cloned().zip(attained.into_iter().flatten()).collect(),
-            own_constants,
+            let Some(goal) = open.pop_front() else { return tests };
+            let attainment = match self.attempt(&ground, goal, open.iter().copied()) {
+                Outcome::Witness(values) if !goal.optional || problem.holds(&goal.literals, &values) => {
+                    found = Some(values);
+                    Attainment::Met(tests.rows.len())
+                }
+                Outcome::Impossible(_) if !goal.optional => Attainment::Infeasible,
+                Outcome::Unknown(reason) if !goal.optional => Attainment::Unknown(reason),
+                _ => continue,
+            };
+            tests.goals.push((goal.clone(), attainment));
         }
     }
 
@@ -161,7 +160,9 @@ impl Solver<'_> {
         if self.unknowns >= PATIENCE {
             return Outcome::Unknown("not tried, since the goals before it were undecided".into());
         }
-        let mut wishes = Wishes { facts: ground.facts.with(&goal.literals), list: Vec::new() };
+        let (demanded, wished) =
+            if goal.optional { (&[][..], goal.literals.clone()) } else { (&goal.literals[..], Vec::new()) };
+        let mut wishes = Wishes { facts: ground.facts.with(&goal.literals), list: wished };
         let others = others.map(|other| Term::and(other.literals.iter().cloned()));
         if self.problem.options.minimise {
             wishes.add(others, MAX_COMPANIONS);
@@ -171,8 +172,7 @@ impl Solver<'_> {
             wishes.add(others, MAX_COMPANIONS);
         }
         wishes.list.extend(self.problem.preferred(&wishes.facts, ground.domain, &goal.text));
-        let outcome =
-            self.session.witness(&[ground.literals.as_slice(), &goal.literals].concat(), &wishes.list);
+        let outcome = self.session.witness(&[ground.literals.as_slice(), demanded].concat(), &wishes.list);
         self.unknowns += usize::from(matches!(outcome, Outcome::Unknown(_)));
         outcome
     }

@@ -3,24 +3,42 @@
 use zoracle_grammar::core::{Op, Shape, Term, Type};
 
 use super::sites::Site;
-use super::{Partition, Subject};
+use super::{Aim, Partition, Subject};
 use crate::domains::terms::{compare, constants, empty, is_ordering, plus};
 
 /// An integer from here up shows the errors of rate and scale that small ones round away.
 const FAR: i64 = 100;
 
 pub(super) fn boundary(subject: &Subject) -> Vec<Partition> {
-    let own = subject.sites.iter().map(|site| (site, edges(&site.term, true)));
-    let stated = subject.context.iter().map(|site| (site, edges(&site.term, false)));
-    let around = |site: &Site, (value, edge): (Term, Term)| {
-        [0, -1, 1].map(|step| subject.aim_at(site, value.equals(&plus(&edge, step)))).to_vec()
+    let around = |site: &Site, (value, edge): (Term, Term), once: bool| -> Partition {
+        let aims = [0, -1, 1].map(|step| subject.aim_at(site, value.equals(&plus(&edge, step))));
+        aims.map(|aim| Aim { once, ..aim }).into()
     };
-    let edges =
-        own.chain(stated).flat_map(|(site, edges)| edges.into_iter().map(move |edge| around(site, edge)));
+    let own = subject
+        .sites
+        .iter()
+        .flat_map(|site| edges(&site.term, true).into_iter().map(move |edge| around(site, edge, false)));
+    let stated = subject.context.iter().flat_map(|site| {
+        let once = is_structural(site);
+        edges(&site.term, false).into_iter().map(move |edge| around(site, edge, once))
+    });
     let sizes = subject.operands.iter().map(|site| {
         extremes(subject, &site.term).into_iter().map(|extreme| subject.aim_at(site, extreme)).collect()
     });
-    edges.chain(sizes).collect()
+    let integers = subject.operands.iter().filter(|site| *site.term.ty() == Type::Int);
+    let far = integers.map(|site| {
+        vec![Aim {
+            optional: true,
+            ..subject.aim_at(site, compare(&site.term, Op::GreaterEq, &Term::int(FAR)))
+        }]
+    });
+    own.chain(stated).chain(sizes).chain(far).collect()
+}
+
+/// Whether an invariant's edge is one of a collection. Rows at a capacity are large, so one will do.
+fn is_structural(site: &Site) -> bool {
+    !site.bound.is_empty()
+        || site.term.subterms().iter().any(|term| matches!(term.as_op(), Some((Op::Card, _))))
 }
 
 /// The pairs of a value and an edge that a predicate compares.
@@ -51,11 +69,7 @@ pub(super) fn ends(set: &Term) -> Vec<Term> {
 
 fn extremes(subject: &Subject, value: &Term) -> Vec<Term> {
     match value.ty() {
-        Type::Int => vec![
-            value.equals(&Term::int(0)),
-            compare(value, Op::Less, &Term::int(-1)),
-            compare(value, Op::GreaterEq, &Term::int(FAR)),
-        ],
+        Type::Int => vec![value.equals(&Term::int(0)), compare(value, Op::Less, &Term::int(-1))],
         Type::Set(element) if !subject.is_total(value) => {
             let is_sequence = matches!(subject.shape(value), Some(Shape::Sequence(_)));
             let none =

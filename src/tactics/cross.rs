@@ -33,15 +33,18 @@ pub(super) fn crossed(
     let predicates =
         |(_, aims): &Tagged<Partition>| aims.iter().map(|aim| aim.predicate.clone()).collect_vec();
     for (tactic, aims) in partitions.into_iter().unique_by(predicates) {
-        if aims.iter().any(|aim| aim.once) || classes.len() * (aims.len() + 1) > MAX_CLASSES / domains {
+        if aims.iter().any(|aim| aim.once || aim.optional)
+            || classes.len() * (aims.len() + 1) > MAX_CLASSES / domains
+        {
             left.push((tactic, aims));
         } else {
             classes = classes.iter().flat_map(|class| tree.children(class, &aims)).collect();
         }
     }
-    let leaves = classes.into_iter().filter(|class| !class.texts.is_empty()).map(|class| {
-        ("cross", Aim { text: class.texts.join(", "), predicate: Term::and(class.literals), once: false })
-    });
+    let leaves = classes
+        .into_iter()
+        .filter(|class| !class.texts.is_empty())
+        .map(|class| ("cross", Aim::new(class.texts.join(", "), Term::and(class.literals))));
     leaves.chain(added(left)).collect()
 }
 

@@ -67,6 +67,8 @@ pub struct Goal {
     pub domain: usize,
     /// What must be true besides the domain's literals.
     pub literals: Vec<Term>,
+    /// Whether it is only wished for, and dropped where it does not come easily.
+    pub optional: bool,
 }
 
 /// The goals of an operation, domain by domain. Those of each feasible domain start with [`TYPICAL`].
@@ -112,9 +114,21 @@ fn spread(candidates: Vec<(usize, Vec<(&'static str, Aim)>)>, options: &TacticOp
 
     let mut goals = Vec::new();
     for &(domain, ref aims) in &candidates {
-        goals.push(Goal { tactic: TYPICAL, text: TYPICAL.into(), domain, literals: Vec::new() });
+        goals.push(Goal {
+            tactic: TYPICAL,
+            text: TYPICAL.into(),
+            domain,
+            literals: Vec::new(),
+            optional: false,
+        });
         for (tactic, aim) in aims.iter().filter(|(_, aim)| chosen.remove(&(domain, &aim.predicate))) {
-            goals.push(Goal { tactic, text: aim.text.clone(), domain, literals: aim.predicate.conjuncts() });
+            goals.push(Goal {
+                tactic,
+                text: aim.text.clone(),
+                domain,
+                literals: aim.predicate.conjuncts(),
+                optional: aim.optional,
+            });
         }
     }
     goals

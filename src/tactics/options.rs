@@ -1,7 +1,7 @@
 //! Which tactics to apply, and the user's own splits.
 
 use itertools::Itertools;
-use zoracle_grammar::core::{Term, Type};
+use zoracle_grammar::core::{Name, Term, Type};
 
 use super::{IntRange, Partition, Partitions, Subject, TACTICS, Tactic};
 use crate::domains::terms::not_true;
@@ -13,6 +13,8 @@ pub struct TacticOptions {
     pub tactics: Vec<&'static Tactic>,
     /// Predicates in Z. Each splits the domains of the operations that have its variables.
     pub splits: Vec<String>,
+    /// For some operations, predicates that each get a goal in every domain.
+    pub refinements: Vec<(Name, Vec<Term>)>,
     /// The user's partitions, which add to the standard ones.
     pub partitions: Vec<Partitions>,
     pub int_range: Option<IntRange>,
@@ -25,6 +27,7 @@ impl Default for TacticOptions {
         TacticOptions {
             tactics: TACTICS.iter().filter(|tactic| tactic.by_default).collect(),
             splits: Vec::new(),
+            refinements: Vec::new(),
             partitions: Vec::new(),
             int_range: None,
             cross: false,
@@ -64,9 +67,14 @@ impl TacticOptions {
         Ok(())
     }
 
-    /// The splits that fit an operation.
-    pub fn splits_of(&self, model: &Model, operation: &Operation) -> Vec<Term> {
-        self.splits.iter().filter_map(|text| predicate(model, operation, text).ok()).collect()
+    /// The user's partitions of an operation: each split that fits it, true and not true, and its refinements.
+    pub fn splits_of(&self, model: &Model, operation: &Operation) -> Vec<Vec<Term>> {
+        let splits = self.splits.iter().filter_map(|text| predicate(model, operation, text).ok());
+        let refinements = self.refinements.iter().filter(|(name, _)| *name == operation.name);
+        splits
+            .map(|split| vec![split.clone(), not_true(&split)])
+            .chain(refinements.map(|(_, cases)| cases.clone()))
+            .collect()
     }
 }
 
@@ -77,11 +85,6 @@ fn predicate(model: &Model, operation: &Operation, text: &str) -> Result<Term> {
     }
 }
 
-/// Each of the user's predicates, true and not true.
 pub(super) fn splits(subject: &Subject) -> Vec<Partition> {
-    subject
-        .splits
-        .iter()
-        .map(|split| vec![subject.aim(split.clone()), subject.aim(not_true(split))])
-        .collect()
+    subject.splits.iter().map(|cases| cases.iter().map(|case| subject.aim(case.clone())).collect()).collect()
 }

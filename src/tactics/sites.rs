@@ -18,12 +18,19 @@ pub struct Site {
     /// What makes it decide: the guards and `if` conditions around it, and its neighbours in each
     /// `∧` true and in each `∨` false.
     pub conditions: Vec<Term>,
+    /// Whether it is a predicate that must be true wherever the conditions are.
+    pub required: bool,
 }
 
 impl Site {
     /// The site of a term that nothing surrounds.
     pub fn plain(term: Term) -> Site {
-        Site { term, bound: Vec::new(), conditions: Vec::new() }
+        Site { term, bound: Vec::new(), conditions: Vec::new(), required: false }
+    }
+
+    /// The site of a predicate that holds.
+    pub fn fact(term: Term) -> Site {
+        Site { required: true, ..Site::plain(term) }
     }
 
     /// That the predicate is true here, for some values of the bound variables.
@@ -33,7 +40,12 @@ impl Site {
 
     fn inner(&self, term: &Term, conditions: impl IntoIterator<Item = Term>) -> Site {
         let conditions = self.conditions.iter().cloned().chain(conditions).collect();
-        Site { term: term.clone(), bound: self.bound.clone(), conditions }
+        Site { term: term.clone(), bound: self.bound.clone(), conditions, required: false }
+    }
+
+    /// An inner site that must be true if this one must.
+    fn implied(&self, term: &Term, conditions: impl IntoIterator<Item = Term>) -> Site {
+        Site { required: self.required, ..self.inner(term, conditions) }
     }
 
     /// `free` are the variables that a bound one must not hide.
@@ -42,7 +54,7 @@ impl Site {
             Kind::Op(Op::And, _) => self.among(&self.term.conjuncts(), Term::clone),
             Kind::Op(Op::Or, args) => self.among(args, opposite),
             Kind::Op(Op::Implies, args) => {
-                vec![self.inner(&args[0], [opposite(&args[1])]), self.inner(&args[1], args[0].conjuncts())]
+                vec![self.inner(&args[0], [opposite(&args[1])]), self.implied(&args[1], args[0].conjuncts())]
             }
             // The guard of an applied definition is no decision, since it must be true.
             Kind::Op(Op::If, args) if matches!(args[2].as_op(), Some((Op::Undefined, _))) => {
@@ -50,19 +62,20 @@ impl Site {
             }
             Kind::Op(Op::If, args) => vec![
                 self.inner(&args[0], []),
-                self.inner(&args[1], args[0].conjuncts()),
-                self.inner(&args[2], [opposite(&args[0])]),
+                self.implied(&args[1], args[0].conjuncts()),
+                self.implied(&args[2], [opposite(&args[0])]),
             ],
             Kind::Op(_, args) => args.iter().map(|arg| self.inner(arg, [])).collect(),
             Kind::Bind(binder, scope) => {
                 let scope = scope.avoiding(|var| free.contains(var) || self.bound.contains(var));
-                let within = Site { bound: [self.bound.as_slice(), &scope.vars].concat(), ..self.clone() };
+                let bound = [self.bound.as_slice(), &scope.vars].concat();
+                let within = Site { bound, required: false, ..self.clone() };
                 let guards = scope.guard.conjuncts();
                 if *binder == Binder::Exists {
                     return within.among(&[guards, scope.body.conjuncts()].concat(), Term::clone);
                 }
                 let mut children = within.among(&guards, Term::clone);
-                children.push(within.inner(&scope.body, guards));
+                children.push(Site { required: self.required, ..within.inner(&scope.body, guards) });
                 children
             }
             _ => Vec::new(),
@@ -78,7 +91,7 @@ impl Site {
             Some((Op::In, [member, set])) if self.declares(operand, member) => {
                 self.inner(set, operands[..index].iter().map(neutral))
             }
-            _ => self.inner(operand, operands[..index].iter().chain(&operands[index + 1..]).map(neutral)),
+            _ => self.implied(operand, operands[..index].iter().chain(&operands[index + 1..]).map(neutral)),
         };
         operands.iter().enumerate().map(site).collect()
     }

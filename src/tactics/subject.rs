@@ -25,6 +25,14 @@ pub struct Aim {
     pub predicate: Term,
     /// Whether one row for the whole operation is enough.
     pub once: bool,
+    /// Whether it is dropped where it does not come easily.
+    pub optional: bool,
+}
+
+impl Aim {
+    pub fn new(text: String, predicate: Term) -> Aim {
+        Aim { text, predicate, once: false, optional: false }
+    }
 }
 
 pub struct Subject<'a> {
@@ -32,8 +40,8 @@ pub struct Subject<'a> {
     pub operation: &'a Operation,
     pub literals: &'a [Term],
     pub options: &'a TacticOptions,
-    /// The user's predicates that fit the operation.
-    pub splits: &'a [Term],
+    /// The user's partitions of the operation.
+    pub splits: &'a [Vec<Term>],
     pub outline: Outline,
     /// The sites in what the operation itself says, with defined results substituted away.
     pub sites: Vec<Site>,
@@ -52,14 +60,14 @@ impl<'a> Subject<'a> {
         operation: &'a Operation,
         literals: &'a [Term],
         options: &'a TacticOptions,
-        splits: &'a [Term],
+        splits: &'a [Vec<Term>],
     ) -> Subject<'a> {
         let (theory, vars) = (&model.theory, operation.vars());
         let outline = Outline::of(model, operation, literals);
         let said = outline.conditions.iter().chain(&outline.constraints);
         let said = said.flat_map(|term| assumed(theory, term).conjuncts()).collect_vec();
         let computed = outline.changes().map(|(_, value)| simplify(theory, value));
-        let own = sites(said.iter().cloned().chain(computed).map(Site::plain), &vars);
+        let own = sites(said.iter().cloned().map(Site::fact).chain(computed.map(Site::plain)), &vars);
 
         let given =
             operation.variables.iter().filter(|variable| matches!(variable.role, Role::Before | Role::Input));
@@ -77,7 +85,7 @@ impl<'a> Subject<'a> {
             operation.context.iter().flat_map(Term::conjuncts).chain(outline.side_conditions.iter().cloned());
         let stated = stated.filter(|fact| mentions_any(fact, &used) && !mentions_results(operation, fact));
         let mut known =
-            stated.flat_map(|fact| assumed(theory, &fact).conjuncts()).map(Site::plain).collect_vec();
+            stated.flat_map(|fact| assumed(theory, &fact).conjuncts()).map(Site::fact).collect_vec();
         known.extend(own.iter().flat_map(|site| ranges(model, operation, site)));
         let unbound = known.iter().filter(|site| site.bound.is_empty() && site.conditions.is_empty());
         let facts = Facts::of(&operation.context)
@@ -116,18 +124,19 @@ impl<'a> Subject<'a> {
         if !site.conditions.is_empty() {
             text = format!("{text} where {}", Term::and(site.conditions.clone()).display(spec));
         }
-        let predicate = match self.facts.refute(&predicate) {
+        let known = site.conditions.iter().chain(site.required.then_some(&site.term)).cloned().collect_vec();
+        let predicate = match self.facts.with(&known).refute(&predicate) {
             true => Term::bool(false),
             false => assumed(&self.model.theory, &site.reached_with(predicate)),
         };
-        Aim { text: shortened(text, MAX_TEXT), predicate, once: false }
+        Aim::new(shortened(text, MAX_TEXT), predicate)
     }
 
     /// Both aims at once, unless they plainly clash.
     pub fn both(&self, first: &Aim, second: &Aim) -> Option<Aim> {
         let clash = Facts::of(std::slice::from_ref(&first.predicate)).refute(&second.predicate);
         let predicate = Term::and([first.predicate.clone(), second.predicate.clone()]);
-        (!clash).then(|| Aim { text: format!("{}, {}", first.text, second.text), predicate, once: false })
+        (!clash).then(|| Aim::new(format!("{}, {}", first.text, second.text), predicate))
     }
 
     /// The declared shape of a term that is one of the operation's variables.
@@ -173,7 +182,7 @@ fn ranges(model: &Model, operation: &Operation, site: &Site) -> Vec<Site> {
         return Vec::new();
     };
     let facts = assumed(&model.theory, &site.term.member_of(&set)).conjuncts();
-    facts.into_iter().map(|term| Site { term, ..site.clone() }).collect()
+    facts.into_iter().map(|term| Site { term, required: true, ..site.clone() }).collect()
 }
 
 fn declared(operation: &Operation, term: &Term) -> Option<Term> {

@@ -52,7 +52,7 @@ pub fn telling_constants(constants: &[Var], axioms: &[Term], seed: u64) -> Vec<T
     });
     let integers = constants.iter().filter(|var| var.ty == Type::Int);
     let limits = integers.clone().map(|var| compare(&Term::var(var), Op::Greater, &Term::int(SIZE)));
-    let sized = values.iter().flat_map(|value| substantial(value, SIZE + 1, false));
+    let sized = values.iter().flat_map(|value| substantial(value, SIZE, false));
     let preferred = integers.map(|var| {
         Term::var(var)
             .equals(&Term::int(SIZE + 2 + (xxh3_64_with_seed(var.name.as_bytes(), seed) % 3) as i64))

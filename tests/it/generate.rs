@@ -132,6 +132,21 @@ fn each_option_adds_its_rows() {
 }
 
 #[test]
+fn another_schema_refines_the_domains() {
+    let rows = suite_of("examples/grocer.tex", "Price", &["--tactics", "none", "--refine-by", "Program"]);
+    has(&rows, |row| 2 * int(row, "x?") + int(row, "y?") == 1000);
+}
+
+#[test]
+fn goals_that_a_log_meets_are_left_out() {
+    let scratch = Scratch::new();
+    scratch.write("log.csv", "_op,level,level'\nFill,4,5\nFill,0,1\nFill,3,3\n");
+    let spec = corpus("traps/dead-op.tex");
+    scratch.run(&["generate", &spec, "--op", "Fill", "--missing-from", "log.csv", "-o", "out"]).exits(0);
+    assert_eq!(column(&rows(&scratch, "out/Fill.csv"), "level"), [1, 3]);
+}
+
+#[test]
 fn users_add_partitions_in_z() {
     let scratch = Scratch::new();
     scratch.write(

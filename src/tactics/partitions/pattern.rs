@@ -1,7 +1,7 @@
 //! Matching a partition's pattern against a term, and carrying its cases over to that term's types.
 
 use rustc_hash::FxHashMap;
-use zoracle_grammar::core::{Component, Kind, Name, Scope, Shape, Substitution, Term, Type, Var};
+use zoracle_grammar::core::{Component, Kind, Name, Op, Scope, Shape, Substitution, Term, Type, Var};
 
 use crate::tactics::Subject;
 
@@ -20,9 +20,8 @@ impl Match {
 
     /// Whether a variable that the pattern declares as a sequence did not match some other relation.
     pub fn fits(&self, subject: &Subject, component: &Component) -> bool {
-        let is_sequence = |shape: &Shape| matches!(shape, Shape::Sequence(_));
-        let shape = self.terms.get(&component.var).and_then(|term| subject.shape(term));
-        !is_sequence(&Shape::of_members(&component.declared)) || shape.is_none_or(is_sequence)
+        let wants_sequence = matches!(Shape::of_members(&component.declared), Shape::Sequence(_));
+        !wants_sequence || self.terms.get(&component.var).is_none_or(|term| may_be_sequence(subject, term))
     }
 
     /// A case of the pattern, said of the term. There is none if it uses a type that the pattern does not.
@@ -86,5 +85,16 @@ impl Match {
             Type::Int | Type::Bool => Some(ty.clone()),
             Type::Free(_) | Type::Record(_) => None,
         }
+    }
+}
+
+fn may_be_sequence(subject: &Subject, term: &Term) -> bool {
+    use Op::*;
+    match (subject.shape(term), term.kind()) {
+        (Some(shape), _) => matches!(shape, Shape::Sequence(_)),
+        (_, Kind::Var(var)) => !var.is_global(),
+        (_, Kind::Op(Override, args)) => may_be_sequence(subject, &args[0]),
+        (_, Kind::Op(Seq | Cat | Flatten | Tail | Front | Reverse | Squash | Extract | Filter, _)) => true,
+        (_, kind) => matches!(kind, Kind::Op(Apply | Part(_) | Open(_) | Head | Last | If, _)),
     }
 }
