@@ -1,6 +1,6 @@
 //! The truth of a closed predicate, or the value of a closed expression, in every model of the axioms.
 
-use zoracle_grammar::core::{Term, Type, Var};
+use zoracle_grammar::core::{Kind, Term, Type, Var};
 
 use crate::eval::{evaluate, truth};
 use crate::simplify::simplify;
@@ -17,6 +17,9 @@ pub fn truth_of(theory: &Theory, predicate: &Term, settings: &Settings) -> Truth
             Truth::Unknown(reason) => stopped = reason,
             decided => return decided,
         }
+    }
+    if is_computation(theory, &predicate) {
+        return Truth::Unknown(stopped);
     }
     let cases = [
         (Truth::True, predicate.clone()),
@@ -45,9 +48,18 @@ pub fn value_of(theory: &Theory, term: &Term, settings: &Settings) -> Result<Val
     }
     let term = theory.expand(term);
     match evaluate(theory, &term, &Assignment::new()) {
-        Err(Stop::Unknown(stopped)) => solve(theory, &term, settings, stopped),
+        Err(Stop::Unknown(stopped)) if !is_computation(theory, &term) => {
+            solve(theory, &term, settings, stopped)
+        }
         decided => decided,
     }
+}
+
+/// Whether a term only applies recursive functions to fixed values, where a solver reaches no
+/// further than the evaluator.
+fn is_computation(theory: &Theory, term: &Term) -> bool {
+    let has_binder = term.subterms().iter().any(|part| matches!(part.kind(), Kind::Bind(..)));
+    !has_binder && !term.free_vars().is_empty() && theory.relevant([term]).0.is_empty()
 }
 
 /// Finds one value of the term, and proves that it has no other.

@@ -14,7 +14,7 @@ impl Encoder {
         use Val::{Scalar, Set};
         let node = self.node(set);
         let covered = || self.or(self.covers(set).iter().map(|sets| self.all_finite(sets)));
-        let unknown = || self.known(self.flag("is_finite", set, &[]));
+        let unknown = || self.known_flag("is_finite", set);
         match node.as_op() {
             _ if self.has_few_values(&node.element) => Id::TRUE,
             Some((Op::Set | Op::Range, _)) => Id::TRUE,

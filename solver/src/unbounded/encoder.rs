@@ -8,6 +8,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use zoracle_grammar::core::{Name, Term, Type};
 
+use super::declarations::Guarantees;
 use super::expressions::Partial;
 use super::facts::Facts;
 use super::hints::Seen;
@@ -32,6 +33,7 @@ pub(super) struct Encoder {
     pub partials: Memo<(Term, Env), Partial>,
     pub members: Memo<(Set, Val), Id>,
     pub variables: Variables,
+    pub guarantees: Guarantees,
     pub facts: Facts,
     pub seen: Seen,
     /// The element types of the sets whose sizes matter. With none given, all do.

@@ -50,7 +50,7 @@ impl Encoder {
     }
 
     /// A term together with the values of its free variables.
-    fn enclose(&self, term: &Term, env: &Env) -> Set {
+    pub fn enclose(&self, term: &Term, env: &Env) -> Set {
         let captured =
             term.free_vars().iter().map(|var| self.seen.denoted(self.variable(var, env))).collect();
         let element = term.ty().element().unwrap_or(term.ty()).clone();

@@ -24,6 +24,13 @@ impl Encoder {
             Some((Op::Range, &[Val::Scalar(low), Val::Scalar(high)])) => {
                 (self.le(low, high), if end == End::Least { low } else { high })
             }
+            Some((Op::Union, &[Val::Set(a), Val::Set(b)])) => {
+                let [(in_a, of_a), (in_b, of_b)] = [a, b].map(|part| self.extreme(part, end));
+                let parts_fit =
+                    [(in_a, a), (in_b, b)].map(|(exists, part)| self.or([exists, self.is_empty(part)]));
+                let value = self.ite(in_a, self.ite(in_b, further(of_a, of_b), of_a), of_b);
+                (self.and([self.or([in_a, in_b]), parts_fit[0], parts_fit[1]]), value)
+            }
             _ => {
                 let name = if end == End::Least { "min" } else { "max" };
                 let both = self.attribute(name, set, &[], &Type::pair(Type::Bool, Type::Int));

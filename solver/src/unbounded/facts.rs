@@ -17,10 +17,6 @@ use crate::smt::{Arena, Head, Id};
 pub(super) struct Facts {
     topics: RefCell<FxHashMap<Id, Vec<Topic>>>,
     stated: Memo<Topic, Id>,
-    /// Flags that the background makes true.
-    known: RefCell<FxHashSet<Id>>,
-    /// Terms whose facts the background has asserted.
-    settled: RefCell<FxHashSet<Id>>,
 }
 
 /// Something that is true, and worth saying wherever a certain SMT term occurs.
@@ -45,32 +41,14 @@ pub(super) enum Topic {
 const MOST_UNFOLDINGS: usize = 16;
 const DEEPEST_TRIGGER: u32 = 5;
 
-impl Facts {
-    /// Takes a flag to be true from now on, and says whether that is news.
-    pub fn assume(&self, flag: Id) -> bool {
-        self.known.borrow_mut().insert(flag)
-    }
-}
-
 impl Encoder {
     /// The formula with its consequences and the facts that it needs.
     pub fn with_facts(&self, formula: Id) -> Id {
-        self.gather(formula, &mut FxHashSet::default())
-    }
-
-    /// Like [`with_facts`](Self::with_facts), for a formula that is asserted for good.
-    pub fn settle(&self, formula: Id) -> Id {
         let mut seen = FxHashSet::default();
-        let complete = self.gather(formula, &mut seen);
-        self.facts.settled.borrow_mut().extend(seen);
-        complete
-    }
-
-    fn gather(&self, formula: Id, seen: &mut FxHashSet<Id>) -> Id {
         let mut found = vec![self.strengthen(formula)];
         let (mut queue, mut unfoldings) = (VecDeque::from(found.clone()), Ordered::default());
         while let Some(id) = queue.pop_front() {
-            if self.facts.settled.borrow().contains(&id) || !seen.insert(id) || self.is_overgrown() {
+            if !seen.insert(id) || self.is_overgrown() {
                 continue;
             }
             queue.extend(self.arena().args(id));
@@ -150,10 +128,6 @@ impl Encoder {
             Val::Tuple(_) => self.parts(value).iter().for_each(|&part| self.note_scalars(part, topic)),
             Val::Set(_) => {}
         }
-    }
-
-    pub fn known(&self, flag: Id) -> Id {
-        if self.facts.known.borrow().contains(&flag) { Id::TRUE } else { flag }
     }
 }
 

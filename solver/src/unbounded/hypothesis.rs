@@ -3,20 +3,35 @@
 //! The hypothesis is made only where a predicate can tell an undefined `#` from a defined one, and
 //! never of a variable that is tied to anything that could force it to be infinite.
 
-use std::cell::OnceCell;
-
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use zoracle_grammar::core::{Binder, Kind, Op, Scope, Term, Type, Var};
 
 use crate::Theory;
 
-/// What some predicates say about the hypothesis.
-pub(super) struct Hypothesis {
-    /// The sets whose size is taken where being undefined counts as being false.
-    observed: Vec<Var>,
-    conjuncts: Vec<Term>,
-    ties: OnceCell<Vec<Ties>>,
+/// The variables and given sets that a proof about these predicates may take to be finite.
+pub(super) fn finite_by_hypothesis(theory: &Theory, predicates: &[Term]) -> Vec<Term> {
+    let conjuncts: Vec<Term> = predicates.iter().flat_map(Term::conjuncts).collect();
+    let observed = conjuncts.iter().flat_map(|conjunct| {
+        let is_closed = |set: &Term| set.free_vars().iter().all(|var| conjunct.mentions(var));
+        let sets = observed_sizes(conjunct).map(move |set| if is_closed(set) { set } else { conjunct });
+        sets.unique().flat_map(|term| Scan::ties(theory, term).sets)
+    });
+    let observed: Vec<Var> = observed.unique().collect();
+    if observed.is_empty() {
+        return Vec::new();
+    }
+    let mut ties: Vec<Ties> = conjuncts.iter().map(|conjunct| Scan::ties(theory, conjunct)).collect();
+    let mut suspects = FxHashSet::default();
+    while let Some(index) =
+        ties.iter().position(|t| t.infinite || t.sets.iter().any(|v| suspects.contains(v)))
+    {
+        for var in ties.swap_remove(index).sets {
+            suspects.extend(given_sets(&var.ty));
+            suspects.insert(var);
+        }
+    }
+    observed.iter().filter(|var| !suspects.contains(var)).map(as_term).collect()
 }
 
 /// The sets that one term ties together, and whether it could make them infinite.
@@ -26,40 +41,6 @@ struct Ties {
     infinite: bool,
 }
 
-impl Hypothesis {
-    pub fn of(theory: &Theory, predicates: &[Term]) -> Hypothesis {
-        let conjuncts: Vec<Term> = predicates.iter().flat_map(Term::conjuncts).collect();
-        let observed = conjuncts.iter().flat_map(|conjunct| {
-            let is_closed = |set: &Term| set.free_vars().iter().all(|var| conjunct.mentions(var));
-            let sets = observed_sizes(conjunct).map(move |set| if is_closed(set) { set } else { conjunct });
-            sets.unique().flat_map(|term| Scan::ties(theory, term).sets)
-        });
-        Hypothesis { observed: observed.unique().collect(), conjuncts, ties: OnceCell::new() }
-    }
-
-    /// The variables and given sets that a proof about both lists of predicates may take to be finite.
-    pub fn finite_with(&self, other: &Hypothesis, theory: &Theory) -> Vec<Term> {
-        if self.observed.is_empty() && other.observed.is_empty() {
-            return Vec::new();
-        }
-        let mut ties: Vec<&Ties> = [self, other].iter().flat_map(|part| part.ties(theory)).collect();
-        let mut suspects = FxHashSet::default();
-        while let Some(index) =
-            ties.iter().position(|t| t.infinite || t.sets.iter().any(|v| suspects.contains(v)))
-        {
-            for var in &ties.swap_remove(index).sets {
-                suspects.extend(given_sets(&var.ty).chain([var.clone()]));
-            }
-        }
-        let observed = self.observed.iter().chain(&other.observed).unique();
-        observed.filter(|var| !suspects.contains(var)).map(as_term).collect()
-    }
-
-    fn ties(&self, theory: &Theory) -> &[Ties] {
-        self.ties.get_or_init(|| self.conjuncts.iter().map(|conjunct| Scan::ties(theory, conjunct)).collect())
-    }
-}
-
 fn as_term(var: &Var) -> Term {
     match var.ty.element() {
         Some(given @ Type::Given(name)) if *var == Var::carrier(name) => Term::carrier(given.clone()),
@@ -67,6 +48,7 @@ fn as_term(var: &Var) -> Term {
     }
 }
 
+/// The arguments of each `#` that stands where being undefined counts as being false.
 fn observed_sizes(predicate: &Term) -> impl Iterator<Item = &Term> {
     let is_observer =
         |term: &&Term| matches!(term.kind(), Kind::Op(Op::Holds, _) | Kind::Bind(Binder::Set, _));

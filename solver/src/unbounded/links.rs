@@ -2,10 +2,8 @@
 //!
 //! They help only where the formula is asserted, so they are added once its polarity is known.
 
-use zoracle_grammar::core::Term;
-
 use super::encoder::{Encoder, Memo};
-use super::values::{Env, Form, Layout, Set};
+use super::values::{Form, Layout, Set};
 use crate::smt::{Head, Id};
 
 /// What a formula says. Where it is asserted, and not denied, the consequences are asserted too.
@@ -101,19 +99,5 @@ impl Encoder {
                 self.agree(b, a, Id::ZERO),
             ])
         })
-    }
-
-    /// Takes the flags that a true declaration sets as known, and says whether there were any.
-    pub fn learn_flags(&self, declaration: &Term) -> bool {
-        let (mut stack, mut learnt) =
-            (vec![self.strengthen(self.truth(declaration, true, &Env::new()))], false);
-        while let Some(formula) = stack.pop() {
-            match self.open(formula) {
-                (Head::And, conjuncts) => stack.extend(conjuncts),
-                (Head::Apply(_), args) if args.is_empty() => learnt |= self.facts.assume(formula),
-                _ => {}
-            }
-        }
-        learnt
     }
 }

@@ -83,7 +83,7 @@ impl Encoder {
         let chosen = || {
             let result = self.attribute("at", relation, &[x], node.element.parts()[1]);
             if self.surely_function(relation) == Id::TRUE && node.layout() != Layout::Plain {
-                return self.used_at(relation, x, result);
+                return self.used_at(relation, x, self.as_declared(relation, result));
             }
             self.noted(result, Topic::Lookup(relation, x))
         };
@@ -131,8 +131,7 @@ impl Encoder {
             return Id::FALSE;
         }
         if node.layout() != Layout::Plain {
-            return self
-                .or([self.surely_sequence(relation), self.known(self.flag("is_function", relation, &[]))]);
+            return self.or([self.surely_sequence(relation), self.known_flag("is_function", relation)]);
         }
         match node.as_op() {
             Some((Op::Set, [] | [_]) | (Op::Id, _)) => Id::TRUE,

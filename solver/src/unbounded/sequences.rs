@@ -100,7 +100,7 @@ impl Encoder {
             Some((If, [c, a, b])) => {
                 self.ite(c.scalar(), self.surely_sequence(a.set()), self.surely_sequence(b.set()))
             }
-            _ if node.layout() == Layout::Sequence => self.known(self.flag("is_sequence", set, &[])),
+            _ if node.layout() == Layout::Sequence => self.known_flag("is_sequence", set),
             _ => self::Id::FALSE,
         }
     }

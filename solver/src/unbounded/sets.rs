@@ -180,7 +180,10 @@ impl Encoder {
     }
 
     pub fn is_empty(&self, set: Set) -> Id {
-        self.all(set, &|_| Id::FALSE)
+        match self.node(set).as_op() {
+            Some((Op::Range, [low, high])) => self.lt(high.scalar(), low.scalar()),
+            _ => self.all(set, &|_| Id::FALSE),
+        }
     }
 
     /// A member, if there is one.

@@ -1,10 +1,12 @@
 //! Free variables: each is the value of an equation that defines it, or else an unknown.
 
 use std::cell::{Cell, RefCell};
+use std::iter::repeat;
 
 use rustc_hash::FxHashMap;
 use zoracle_grammar::core::{Name, Op, Shape, Term, Type, Var};
 
+use super::declarations::declaration;
 use super::encoder::{Encoder, Memo};
 use super::facts::Topic;
 use super::hypothesis::holds_sets;
@@ -24,33 +26,30 @@ pub(super) struct Variables {
 }
 
 impl Encoder {
-    /// Lets the equations and declarations among predicates that are true shape the encoding, and
-    /// returns the literals that did.
-    pub fn prepare(&self, background: &[Term], literals: &[Term]) -> Vec<usize> {
-        let sourced = literals.iter().enumerate().flat_map(|(index, literal)| {
-            literal.conjuncts().into_iter().map(move |conjunct| (conjunct, Some(index)))
-        });
-        let conjuncts: Vec<_> = background.iter().map(|term| (term.clone(), None)).chain(sourced).collect();
-        let mut relied_on = Vec::new();
-        for (conjunct, source) in &conjuncts {
-            self.survey(conjunct);
-            relied_on.extend(self.define(conjunct).and(*source));
-        }
-        let defined: Vec<Var> = self.variables.definitions.borrow().keys().cloned().collect();
-        for (conjunct, source) in &conjuncts {
-            let is_declaration = matches!(conjunct.as_op(), Some((Op::In, [x, _])) if holds_sets(x.ty()));
-            if is_declaration
-                && !defined.iter().any(|var| conjunct.mentions(var))
-                && self.learn_flags(conjunct)
+    /// Lets the equations and declarations among the literals shape the encoding. Returns each
+    /// variable that they shaped, with the literal that did.
+    pub fn prepare(&self, literals: &[Term]) -> Vec<(Var, usize)> {
+        let conjuncts =
+            literals.iter().enumerate().flat_map(|(at, l)| l.conjuncts().into_iter().zip(repeat(at)));
+        let conjuncts: Vec<(Term, usize)> = conjuncts.collect();
+        literals.iter().for_each(|literal| self.survey(literal));
+        let defined = conjuncts.iter().filter_map(|(conjunct, at)| Some((self.define(conjunct)?, *at)));
+        let mut shaped: Vec<(Var, usize)> = defined.collect();
+        let definitions = shaped.len();
+        for (conjunct, at) in &conjuncts {
+            if let Some((var, member, set)) = declaration(conjunct)
+                && !matches!(set.as_op(), Some((Op::Power | Op::Carrier, _)))
+                && !shaped[..definitions].iter().any(|(defined, _)| defined == var)
             {
-                relied_on.extend(source);
+                self.declare(member, set, &Env::new());
+                shaped.push((var.clone(), *at));
             }
         }
-        relied_on
+        shaped
     }
 
     /// Takes note of the declarations in a term.
-    pub fn survey(&self, term: &Term) {
+    fn survey(&self, term: &Term) {
         for subterm in term.subterms() {
             if let Some((Op::In, [member, set])) = subterm.as_op()
                 && holds_sets(member.ty())
@@ -64,7 +63,7 @@ impl Encoder {
     }
 
     /// Makes an equation the definition of a variable on one side, if that holds sets and has none.
-    fn define(&self, conjunct: &Term) -> Option<()> {
+    fn define(&self, conjunct: &Term) -> Option<Var> {
         let (Op::Eq, [left, right]) = conjunct.as_op()? else { return None };
         let mut definitions = self.variables.definitions.borrow_mut();
         let (var, value) = [(left, right), (right, left)].into_iter().find_map(|(side, other)| {
@@ -72,7 +71,7 @@ impl Encoder {
             (!definitions.contains_key(var) && self.theory.recursive(var).is_none()).then_some((var, other))
         })?;
         definitions.insert(var.clone(), value.clone());
-        Some(())
+        Some(var.clone())
     }
 
     pub fn variable(&self, var: &Var, env: &Env) -> Val {
@@ -136,7 +135,7 @@ impl Encoder {
     fn recursive_function(&self, var: &Var, definition: &Term) -> Val {
         let element = var.ty.element().expect("a recursive function is a set");
         let function = self.unknown_set(&var.name, element, Layout::Function);
-        self.facts.assume(self.surely_function(function));
+        self.set_flag("is_function", function);
         self.variables.recursive.get(function, || definition.clone());
         Val::Set(function)
     }
