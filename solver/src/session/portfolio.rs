@@ -57,7 +57,7 @@ pub(super) enum Stage {
 impl Portfolio {
     pub fn new(theory: &Theory, settings: &Settings) -> Portfolio {
         let context = Context::new(settings.dump.clone());
-        let (finder, prover) = (Finder::new(theory, &context), Prover::new(theory, &context, &[]));
+        let (finder, prover) = (Finder::new(theory, &context), Prover::new(theory, &context));
         let (verdicts, cores, witnesses, progress) = Default::default();
         Portfolio { finder, prover, verdicts, cores, witnesses, progress }
     }

@@ -57,12 +57,12 @@ const MEDIUM_BUDGET: u32 = 150_000;
 const THOROUGH_BUDGET: u32 = 400_000;
 
 impl Prover {
-    pub fn new(theory: &Theory, context: &Context, _: &[Term]) -> Prover {
+    pub fn new(theory: &Theory, context: &Context) -> Prover {
         Prover { theory: theory.clone(), context: context.clone() }
     }
 
     /// The indices of literals that cannot all be true, or why none were found.
-    pub fn refute(&mut self, literals: &[Term], effort: Effort) -> Result<Vec<usize>, String> {
+    pub fn refute(&self, literals: &[Term], effort: Effort) -> Result<Vec<usize>, String> {
         match effort {
             Effort::Quick => self.attempt(literals, false, QUICK_BUDGET),
             Effort::Thorough => self
