@@ -6,14 +6,14 @@ use zoracle_solver::{Assignment, Value};
 use crate::model::{Operation, Role};
 use crate::rows::{Call, OpId};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Cell {
     /// Nothing is known of it.
     #[default]
     Open,
     Known(Value),
-    /// It is this symbol, of which the [`Knowledge`](super::hidden::Knowledge) has facts.
-    Symbol(Var),
+    /// It is this term, over symbols of which the [`Knowledge`](super::hidden::Knowledge) has facts.
+    Hidden(Term),
 }
 
 impl Cell {
@@ -28,9 +28,13 @@ impl Cell {
         }
     }
 
-    pub fn symbol(&self) -> Option<&Var> {
+    pub fn symbol(symbol: &Var) -> Cell {
+        Cell::Hidden(Term::var(symbol))
+    }
+
+    pub fn hidden(&self) -> Option<&Term> {
         match self {
-            Cell::Symbol(symbol) => Some(symbol),
+            Cell::Hidden(term) => Some(term),
             _ => None,
         }
     }
@@ -42,7 +46,7 @@ pub struct Case<'r> {
     pub call: &'r Call,
     /// One for each of the operation's variables: what the call records, or else what is known.
     pub cells: Vec<Cell>,
-    /// For slots that the call records, what else they must equal: a symbol, or a value in another form.
+    /// For slots that the call records, what else they must equal: a hidden term, or a value in another form.
     pub revealed: Vec<(usize, Term)>,
     pub carriers: &'r [(Var, Value)],
 }

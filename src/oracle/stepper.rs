@@ -116,14 +116,14 @@ impl<'c> Stepper<'c> {
         let mut case = case.clone();
         for (cell, each) in case.cells.iter_mut().zip(&operation.variables) {
             if *cell == Cell::Open {
-                *cell = Cell::Symbol(each.var.clone());
+                *cell = Cell::symbol(&each.var);
             }
         }
         let Some(Residue { mut facts, .. }) = self.reduce(&case, Question::Step, &mut Knowledge::default())
         else {
             return Outcome::Impossible(Vec::new());
         };
-        let symbols = case.cells.iter().filter_map(Cell::symbol).cloned().collect_vec();
+        let symbols = case.cells.iter().filter_map(|cell| cell.hidden()?.as_var()).cloned().collect_vec();
         facts.extend(avoid.map(|(slot, value)| {
             let var = &operation.variables[slot].var;
             Term::var(var).equals(&value.to_term(spec, &var.ty)).negated()
@@ -143,7 +143,7 @@ impl<'c> Stepper<'c> {
         if self.solver.engine == Engine::Auto {
             let search = self.search(case.op());
             search.load_case(case);
-            let is_alone = case.revealed.is_empty() && case.cells.iter().all(|cell| cell.symbol().is_none());
+            let is_alone = case.revealed.is_empty() && case.cells.iter().all(|cell| cell.hidden().is_none());
             match is_alone.then(|| search.exists(question)).flatten() {
                 Some(true) => return Admission::Fits(Assignment::new()),
                 Some(false) => return Admission::Clash(Clash::default()),

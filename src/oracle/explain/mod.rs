@@ -15,7 +15,7 @@ use super::{Judgement, Stepper, Verdict};
 use crate::model::Role;
 use crate::rows::{OpId, Row};
 
-pub use values::{contrast, listed, show};
+pub use values::{contrast, numbered, show};
 use wording::describe;
 
 pub struct Diagnosis {

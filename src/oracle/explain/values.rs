@@ -9,7 +9,7 @@ use crate::cells::{Codec, Notation};
 /// A longer text is cut short.
 const MAX_CHARS: usize = 100;
 /// A collection with more elements is shown by how it differs from the one allowed.
-const MAX_WHOLE: usize = 4;
+pub const MAX_WHOLE: usize = 4;
 /// So many alternatives are listed.
 pub const MAX_LISTED: usize = 5;
 
@@ -17,7 +17,10 @@ pub const MAX_LISTED: usize = 5;
 pub fn show(spec: &Spec, value: &Value, ty: &Type, shape: &Shape) -> String {
     let shortened =
         value.as_set().filter(|set| set.len() > MAX_CHARS).map(|set| Value::set(set.iter().take(MAX_CHARS)));
-    let text = Codec::new(spec, ty, shape).write(shortened.as_ref().unwrap_or(value), Notation::Z);
+    let text = match value {
+        Value::Symbolic(set) => set.0.display(spec).to_string(),
+        _ => Codec::new(spec, ty, shape).write(shortened.as_ref().unwrap_or(value), Notation::Z),
+    };
     match text.char_indices().nth(MAX_CHARS) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text,
@@ -33,6 +36,12 @@ pub fn listed(texts: &[String], conjunction: &str, is_all: bool) -> String {
         [only] if is_all => only.clone(),
         _ => format!("{}, …", texts.iter().take(MAX_LISTED).join(", ")),
     }
+}
+
+/// `row 2`, or `rows 2 and 7`.
+pub fn numbered(rows: &[u64]) -> String {
+    let numbers = listed(&rows.iter().map(u64::to_string).collect_vec(), "and", true);
+    format!("{} {numbers}", if rows.len() == 1 { "row" } else { "rows" })
 }
 
 /// `got 1, allowed 2`. For two large collections it shows only the elements that one of them lacks.

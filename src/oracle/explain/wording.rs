@@ -4,12 +4,12 @@ use std::ops::ControlFlow;
 
 use itertools::Itertools;
 use zoracle_grammar::core::{Binder, Kind, Op, Shape, Term, Var};
-use zoracle_solver::eval::{Coverage, Program};
-use zoracle_solver::{Truth, Value};
+use zoracle_solver::eval::{Coverage, Program, evaluate};
+use zoracle_solver::{Assignment, Truth, Value};
 
 use super::Diagnosis;
 use super::blame::{Blame, is_guard};
-use super::values::{MAX_LISTED, contrast, listed, show};
+use super::values::{MAX_LISTED, MAX_WHOLE, contrast, listed, numbered, show};
 use crate::Model;
 use crate::model::{Operation, Role};
 use crate::oracle::case::{Case, Cell};
@@ -55,10 +55,10 @@ pub fn describe(stepper: &mut Stepper, cases: &[Case], question: Question, clash
 fn clash_words(model: &Model, clash: &Clash) -> String {
     let is_of_constants = |fact: &Term| fact.free_vars().iter().all(Var::is_global);
     if !clash.new.iter().chain(clash.earlier.iter().map(|(_, fact)| fact)).all(is_of_constants) {
-        let rows = clash.earlier.iter().rev().map(|(row, _)| row.to_string()).dedup().collect_vec();
+        let rows = clash.earlier.iter().map(|(row, _)| *row).dedup().tail(MAX_LISTED).collect_vec();
         return match rows.is_empty() {
             true => String::new(),
-            false => format!("; no hidden values fit both this and row {}", listed(&rows, "and", true)),
+            false => format!("; no hidden values fit both this row and {}", numbered(&rows)),
         };
     }
     let new = clash.new.iter().filter(|fact| !fact.free_vars().is_empty()).take(MAX_FAULTS);
@@ -131,11 +131,12 @@ impl Writer<'_, '_> {
     /// The conjuncts through which the clash may have come, when none is false by itself.
     fn suspects(&self, mut conjuncts: Vec<Term>, clash: &Clash) -> Vec<Term> {
         let case = self.cases[0];
-        let in_clash = |symbol: &Var| clash.new.iter().any(|fact| fact.mentions(symbol));
+        let in_clash =
+            |hidden: &Term| clash.new.iter().flat_map(Term::free_vars).any(|symbol| hidden.mentions(symbol));
         let is_suspect = |var: &Var| match self.slot(var).map(|slot| (slot, &case.cells[slot])) {
-            Some((_, Cell::Symbol(symbol))) => in_clash(symbol),
+            Some((_, Cell::Hidden(term))) => in_clash(term),
             Some((slot, Cell::Known(_))) => {
-                case.revealed.iter().any(|(at, term)| *at == slot && term.as_var().is_some_and(in_clash))
+                case.revealed.iter().any(|(at, term)| *at == slot && in_clash(term))
             }
             _ => clash.new.iter().flat_map(Term::free_vars).any(|symbol| symbol.name == var.name),
         };
@@ -206,12 +207,12 @@ impl Writer<'_, '_> {
         values.sort();
         // The search knows nothing of the facts about symbols, which may rule some of several values out.
         let is_sure =
-            self.cases[0].cells.iter().all(|cell| cell.symbol().is_none()) || is_all && values.len() == 1;
+            self.cases[0].cells.iter().all(|cell| cell.hidden().is_none()) || is_all && values.len() == 1;
         (is_sure && !values.is_empty()).then_some((values, is_all))
     }
 
-    /// `, with a = 1, f x = 2`: the variables and applications in the terms. A variable of the state
-    /// that may have several values shows them all, and then nothing is derived from one of them.
+    /// `, with a = 1, f x = 2`: the variables and applications in the terms. One that differs
+    /// among the possible states shows all its values.
     fn values_seen(&mut self, terms: &[Term], except: Option<&Var>) -> String {
         let is_shown = |part: &&Term| match part.kind() {
             Kind::Var(var) => Some(var) != except,
@@ -225,7 +226,8 @@ impl Writer<'_, '_> {
         let seen = parts.iter().filter_map(|part| {
             let values = self.possible(part)?;
             let texts = values.iter().take(MAX_LISTED + 1).map(|value| self.show(part, value)).collect_vec();
-            let is_noise = is_applied(part) && texts[0].ends_with('…');
+            let is_noise = is_applied(part)
+                && (values.len() > 1 || values[0].as_set().is_some_and(|set| set.len() > MAX_WHOLE));
             (!is_noise)
                 .then(|| format!("{} = {}", part.display(self.model.spec()), listed(&texts, "or", true)))
         });
@@ -235,19 +237,28 @@ impl Writer<'_, '_> {
 
     /// The values that a term has in the possible states.
     fn possible(&mut self, term: &Term) -> Option<Vec<Value>> {
-        let cells =
-            |var: &Var| self.slot(var).map(|slot| self.cases.iter().map(move |case| &case.cells[slot]));
-        if let Some(cells) =
-            term.as_var().and_then(cells).filter(|cells| cells.clone().all(|cell| cell.value().is_some()))
-        {
-            return Some(cells.filter_map(Cell::value).sorted().dedup().cloned().collect());
-        }
-        let is_certain = |var: &Var| match cells(var).map(|mut cells| cells.all_equal_value()) {
-            Some(Ok(Cell::Known(_))) => true,
-            Some(Ok(Cell::Symbol(_)) | Err(_)) => false,
-            Some(Ok(Cell::Open)) | None => self.cases.len() == 1,
+        let cell = |case: &Case, var: &Var| Some(case.cells[self.slot(var)?].clone());
+        let in_case = |case: &&Case| {
+            let values =
+                term.free_vars().iter().map(|var| Some((var.clone(), cell(case, var)?.value()?.clone())));
+            evaluate(&self.model.theory, term, &values.collect::<Option<Assignment>>()?).ok()
         };
-        term.free_vars().iter().all(is_certain).then(|| Some(vec![self.narrower().value(term)??]))?
+        match self.cases[..] {
+            [case] if term.free_vars().iter().any(|var| matches!(cell(case, var), Some(Cell::Hidden(_)))) => {
+                None
+            }
+            [_] => Some(vec![self.narrower().value(term)??]),
+            _ => Some(
+                self.cases
+                    .iter()
+                    .map(in_case)
+                    .collect::<Option<Vec<_>>>()?
+                    .into_iter()
+                    .sorted()
+                    .dedup()
+                    .collect(),
+            ),
+        }
     }
 
     /// The smallest part of an untrue conjunct that has no value, if that is why it is untrue.

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use zoracle_grammar::core::{Op, Term, Var};
-use zoracle_solver::eval::truth;
-use zoracle_solver::{Assignment, Outcome, Truth};
+use zoracle_solver::eval::{evaluate, truth};
+use zoracle_solver::{Assignment, Outcome, Theory, Truth, Value};
 
 use super::fact::{Fact, Facts};
 use super::solve::{Solver, carried};
@@ -59,13 +59,26 @@ impl Knowledge {
     /// The symbol's value if it has only one, or else the symbol.
     pub fn cell(&self, symbol: &Var) -> Cell {
         match self.witness.get(symbol).filter(|_| self.settled.contains(symbol)) {
-            None => Cell::Symbol(symbol.clone()),
+            None => Cell::symbol(symbol),
             value => Cell::of(value),
         }
     }
 
-    pub fn witness(&self) -> &Assignment {
-        &self.witness
+    /// The term's value, if its symbols can each have only one.
+    pub fn certain(&self, theory: &Theory, term: &Term) -> Option<Value> {
+        term.free_vars()
+            .iter()
+            .all(|symbol| self.settled.contains(symbol))
+            .then(|| self.guess(theory, term))?
+    }
+
+    /// The term's value in the witness.
+    pub fn guess(&self, theory: &Theory, term: &Term) -> Option<Value> {
+        evaluate(theory, term, &self.pinned(std::slice::from_ref(term), &Assignment::new(), |_| true)).ok()
+    }
+
+    pub fn implies(&self, fact: &Term) -> bool {
+        self.facts.implies(fact)
     }
 
     /// The equation that settled the symbol, with its row.
@@ -119,7 +132,8 @@ impl Knowledge {
         Admission::Unknown("it depends on a hidden value that was chosen too many rows earlier".into())
     }
 
-    /// As [`admit`](Self::admit), and takes on the row's facts if they fit.
+    /// As [`admit`](Self::admit), and takes on the row's facts if they fit. The changes that it
+    /// gives back are then just the carriers that mattered.
     pub fn learn(
         &mut self,
         solver: &mut Solver,
@@ -129,7 +143,8 @@ impl Knowledge {
     ) -> Admission {
         let mut admission = self.admit(solver, &facts, globals);
         if let Admission::Fits(changes) = &mut admission {
-            self.accept(solver, facts, std::mem::take(changes), row);
+            let carriers = changes.extract_if(.., |var, _| carried(var).is_some()).collect();
+            self.accept(solver, facts, std::mem::replace(changes, carriers), row);
         }
         admission
     }
@@ -143,7 +158,7 @@ impl Knowledge {
             self.settled.extend(settles(&fact).cloned());
             self.facts.add(fact, row);
         }
-        self.witness.extend(changes.into_iter().filter(|(symbol, _)| carried(symbol).is_none()));
+        self.witness.extend(changes);
         for constant in revised.into_iter().filter(|symbol| shows_a_value && symbol.is_global()) {
             self.try_to_settle(solver, constant, row);
         }

@@ -4,9 +4,12 @@
 //! leaves *facts* about the symbols. [`Knowledge`] keeps the facts of the rows that passed, together
 //! with one witness for them, and asks the solver only when a new fact does not fit that witness.
 
+mod condense;
 mod fact;
 mod knowledge;
+mod linear;
 mod narrow;
+mod normal;
 mod reduce;
 mod solve;
 mod spread;

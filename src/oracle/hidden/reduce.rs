@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use zoracle_grammar::core::{Kind, Op, Substitution, Term, Var};
 
+use super::condense::condense;
 use super::spread::spread;
 use super::{Knowledge, Narrower};
 use crate::Model;
@@ -48,24 +49,25 @@ impl<'c> Reducer<'c> {
             Engine::Smt => predicate.conjuncts(),
         };
         let mut facts = self.revelations(case);
-        let mut cells = self.cells(case, &open, knowledge);
+        let (mut cells, fresh) = self.cells(case, &open, knowledge);
         facts.extend(open.iter().map(|conjunct| self.close(conjunct, &cells, engine)));
-        let facts = facts
-            .into_iter()
-            .flat_map(|fact| match engine {
-                Engine::Smt if fact.free_vars().is_empty() => vec![fact],
-                _ => spread(&self.model.theory, &fact),
-            })
-            .unique();
-        let facts = facts.collect_vec();
+        let theory = &self.model.theory;
+        let facts = match engine {
+            Engine::Auto => condense(theory, knowledge, &facts, &mut cells, &fresh),
+            Engine::Smt => {
+                let (closed, open): (Vec<_>, Vec<_>) =
+                    facts.into_iter().partition(|fact| fact.free_vars().is_empty());
+                open.iter().flat_map(|fact| spread(theory, fact)).chain(closed).unique().collect()
+            }
+        };
         cells.truncate(case.cells.len());
         facts.iter().all(|fact| fact.as_bool() != Some(false)).then_some(Residue { facts, cells })
     }
 
-    /// An equation for each symbol that now has a value.
+    /// An equation for each hidden variable that now has a value.
     fn revelations(&self, case: &Case) -> Vec<Term> {
         let symbols =
-            case.cells.iter().enumerate().filter_map(|(slot, cell)| Some((slot, Term::var(cell.symbol()?))));
+            case.cells.iter().enumerate().filter_map(|(slot, cell)| Some((slot, cell.hidden()?.clone())));
         let symbols = symbols.chain(case.revealed.iter().cloned());
         let equation = |(slot, symbol): (usize, Term)| {
             let value = self.narrower.frame.get(slot)?.to_term(self.model.spec(), symbol.ty());
@@ -74,18 +76,20 @@ impl<'c> Reducer<'c> {
         symbols.filter_map(equation).collect()
     }
 
-    /// A value or a symbol for each slot that matters. Variables that are set equal share a symbol.
-    fn cells(&self, case: &Case, open: &[Term], knowledge: &mut Knowledge) -> Vec<Cell> {
+    /// A value or a term for each slot that matters, and the new symbols. Equal variables share one.
+    fn cells(&self, case: &Case, open: &[Term], knowledge: &mut Knowledge) -> (Vec<Cell>, Vec<Var>) {
         let (program, frame) = (&self.narrower.program, &self.narrower.frame);
         let cell = |slot| match frame.get(slot) {
             None => case.cells.get(slot).cloned().unwrap_or_default(),
             value => Cell::of(value),
         };
         let mut cells = (0..program.vars().len()).map(cell).collect_vec();
+        let mut fresh = Vec::new();
         let mut name = |cells: &mut [Cell], slot: usize| {
             let var = &program.vars()[slot];
             if cells[slot] == Cell::Open {
-                cells[slot] = Cell::Symbol(if var.is_global() { var.clone() } else { knowledge.fresh(var) });
+                let symbol = if var.is_global() { var } else { fresh.push_mut(knowledge.fresh(var)) };
+                cells[slot] = Cell::symbol(symbol);
             }
         };
         let equal = open.iter().filter_map(|conjunct| match conjunct.as_op()? {
@@ -102,7 +106,7 @@ impl<'c> Reducer<'c> {
         for slot in open.iter().flat_map(Term::free_vars).filter_map(|var| program.slot(var)) {
             name(&mut cells, slot);
         }
-        cells
+        (cells, fresh)
     }
 
     /// The term over symbols alone. A part that the known values decide becomes its value.
@@ -120,7 +124,7 @@ impl<'c> Reducer<'c> {
         }
         let meaning = |var: &Var| match &cells[self.narrower.program.slot(var)?] {
             Cell::Known(value) => Some((var.clone(), value.to_term(spec, &var.ty))),
-            Cell::Symbol(symbol) => Some((var.clone(), Term::var(symbol))),
+            Cell::Hidden(term) => Some((var.clone(), term.clone())),
             Cell::Open => None,
         };
         term.substitute(&term.free_vars().iter().filter_map(meaning).collect::<Substitution>())
@@ -145,12 +149,12 @@ impl Residue {
             for residue in &mut residues {
                 let value = match &residue.cells[index] {
                     Cell::Known(value) => value.to_term(model.spec(), &var.ty),
-                    Cell::Symbol(other) => Term::var(other),
+                    Cell::Hidden(term) => term.clone(),
                     Cell::Open => continue,
                 };
                 residue.facts.push(Term::var(&symbol).equals(&value));
             }
-            cells[index] = Cell::Symbol(symbol);
+            cells[index] = Cell::symbol(&symbol);
         }
         let mut facts = residues[0].facts.clone();
         facts.retain(|fact| residues.iter().all(|residue| residue.facts.contains(fact)));

@@ -61,6 +61,21 @@ impl<'c> Solver<'c> {
         outcome
     }
 
+    /// Whether the facts that have no symbols allow a given set no other elements than these.
+    pub fn forces(
+        &mut self,
+        facts: &[Term],
+        (carrier, elements): (&Var, &Value),
+        fixed: &Assignment,
+    ) -> bool {
+        let mut closed = facts.iter().filter(|fact| fact.free_vars().is_empty()).cloned().collect_vec();
+        let Some(ty) = carried(carrier).filter(|_| !closed.is_empty()) else { return false };
+        closed.push(
+            Term::carrier(ty.clone()).equals(&elements.to_term(self.model.spec(), &carrier.ty)).negated(),
+        );
+        matches!(self.decide(&closed, &[], fixed), Outcome::Impossible(_))
+    }
+
     fn by_evaluator(&self, facts: &[Term], symbols: &[Var], fixed: &Assignment) -> Option<Outcome> {
         let guessed = || self.plan(facts, symbols, &self.named_carriers(facts, fixed)?);
         self.plan(facts, symbols, fixed)

@@ -38,6 +38,9 @@ fn parts(theory: &Theory, fact: &Term) -> Option<Vec<Term>> {
 
 fn membership(member: &Term, set: &Term) -> Option<Vec<Term>> {
     let (op, args) = set.as_op().filter(|_| set.is_total())?;
+    if let Op::Nat | Op::Nat1 = op {
+        return Some(vec![Term::pred(Op::LessEq, [Term::int(u8::from(op == Op::Nat1)), member.clone()])]);
+    }
     if let (Op::Range, [low, high]) = (op, args) {
         return Some(
             [[low, member], [member, high]]

@@ -120,8 +120,16 @@ impl Tracker<'_> {
         }
         let Some(&(call, _)) = explaining.first() else { return Err(Stuck::Clash(Clash::default())) };
         let (facts, mut states) = self.combine(residues);
-        match self.knowledge.learn(&mut self.stepper.solver, facts, &globals, row) {
-            Admission::Fits(_) => self.resolve(&mut states),
+        let solver = &mut self.stepper.solver;
+        match self.knowledge.learn(solver, facts.clone(), &globals, row) {
+            Admission::Fits(carriers) => {
+                run.carriers.extend(
+                    carriers
+                        .into_iter()
+                        .filter(|(carrier, elements)| solver.forces(&facts, (carrier, elements), &globals)),
+                );
+                self.resolve(&mut states);
+            }
             Admission::Clash(clash) => return Err(Stuck::Clash(clash)),
             Admission::Unknown(reason) => return Err(Stuck::Unknown(reason)),
         }
@@ -136,7 +144,7 @@ impl Tracker<'_> {
 
     /// States that rest on the same facts stay a list. Others become one state, with a disjunction.
     fn combine(&mut self, residues: Vec<Residue>) -> (Vec<Term>, Vec<State>) {
-        let states = residues.iter().map(|residue| &residue.cells).sorted().dedup().cloned().collect_vec();
+        let states = residues.iter().map(|residue| &residue.cells).unique().cloned().collect_vec();
         if states.len() <= MAX_STATES && residues.iter().map(|residue| &residue.facts).all_equal() {
             return (residues[0].facts.clone(), states);
         }
@@ -146,11 +154,14 @@ impl Tracker<'_> {
         (facts, vec![cells])
     }
 
-    /// Replaces each symbol that is left with one value by that value.
+    /// Replaces each hidden term that is left with one value by that value.
     pub(super) fn resolve(&self, states: &mut [State]) {
         for cell in states.iter_mut().flatten() {
-            if let Cell::Symbol(symbol) = cell {
-                *cell = self.knowledge.cell(symbol);
+            if let Some(value) = cell
+                .hidden()
+                .and_then(|term| self.knowledge.certain(&self.stepper.catalog.model().theory, term))
+            {
+                *cell = Cell::Known(value);
             }
         }
     }

@@ -6,7 +6,7 @@ use zoracle_grammar::core::{Type, Var};
 use zoracle_solver::Value;
 
 use crate::model::{Operation, Role};
-use crate::oracle::explain::listed;
+use crate::oracle::explain::numbered;
 use crate::rows::Call;
 
 /// So many keys are remembered.
@@ -45,11 +45,10 @@ impl History {
         let keyed =
             keys(var, operation, call).filter_map(|key| self.by_key.get(&(place, key.clone()))).collect_vec();
         let rows = if keyed.is_empty() { self.by_place.get(place).into_iter().collect() } else { keyed };
-        let rows = rows.into_iter().flatten().filter(|&&row| row > 0).sorted().dedup().map(u64::to_string);
+        let rows = rows.into_iter().flatten().filter(|&&row| row > 0).sorted().dedup().copied();
         match rows.tail(4).collect_vec().as_slice() {
             [] => format!("{} is as the run began", var.name),
-            [row] => format!("{} comes from row {row}", var.name),
-            rows => format!("{} comes from rows {}", var.name, listed(rows, "and", true)),
+            rows => format!("{} comes from {}", var.name, numbered(rows)),
         }
     }
 }

@@ -84,7 +84,7 @@ impl<'c> Layout<'c> {
             match (&call.values[slot], &state[place]) {
                 (None, cell) => case.cells[slot] = cell.clone(),
                 (Some(_), Cell::Open) => {}
-                (Some(_), Cell::Symbol(symbol)) => case.revealed.push((slot, Term::var(symbol))),
+                (Some(_), Cell::Hidden(term)) => case.revealed.push((slot, term.clone())),
                 (Some(recorded), Cell::Known(value)) if recorded == value => {}
                 (Some(recorded), Cell::Known(value)) if recorded.is_plain() && value.is_plain() => {
                     return None;
@@ -107,7 +107,7 @@ impl Links {
                 (Some(recorded), Cell::Known(value)) if recorded != value => {
                     return (recorded.is_plain() && value.is_plain()).then_some(false);
                 }
-                (Some(_), Cell::Symbol(_)) => return None,
+                (Some(_), Cell::Hidden(_)) => return None,
                 _ => {}
             }
         }

@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, Range};
 
 use itertools::Itertools;
-use zoracle_grammar::core::Var;
+use zoracle_grammar::core::{Term, Var};
 use zoracle_solver::Value;
 use zoracle_solver::eval::{Coverage, Frame};
 
@@ -54,7 +54,7 @@ impl Listing {
             let search = stepper.search(call.op);
             search.load(links.values(call, state), carriers);
             let symbols =
-                || links.reads.iter().filter_map(|&(slot, place)| Some((slot, state[place].symbol()?)));
+                || links.reads.iter().filter_map(|&(slot, place)| Some((slot, state[place].hidden()?)));
             let open = if symbols().next().is_some() { search.relevant(question).1 } else { &[] };
             let mut needed = symbols().filter(|(slot, _)| open.contains(slot)).peekable();
             if needed.peek().is_none() {
@@ -62,8 +62,9 @@ impl Listing {
                     search.solve(question, Want::State, |frame| self.note(frame, links, index, state));
                 (coverage == Coverage::Complete).then_some(())?;
             } else {
-                let is_constant =
-                    |(slot, symbol): (usize, &Var)| symbol.is_global() && slot < links.constants;
+                let is_constant = |(slot, symbol): (usize, &Term)| {
+                    symbol.as_var().is_some_and(Var::is_global) && slot < links.constants
+                };
                 let is_usual = needed.all(is_constant) && carriers.is_empty();
                 (is_usual && self.shortcuts.lets_through(search, call.op, question)).then_some(())?;
                 self.note(&search.frame, links, index, state).continue_value()?;
@@ -103,7 +104,7 @@ impl Listing {
             change(&mut state, &self.changes[changes.clone()]);
             state
         });
-        next.sorted().dedup().collect()
+        next.unique().collect()
     }
 }
 

@@ -13,7 +13,7 @@ mod recovery;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
-use zoracle_grammar::core::{Name, Var};
+use zoracle_grammar::core::{Name, Term, Var};
 use zoracle_solver::{Assignment, Value};
 
 use super::case::Cell;
@@ -82,7 +82,7 @@ impl<'c> Tracker<'c> {
                 .runs
                 .values()
                 .flat_map(|run| run.states.iter().chain(run.doubt.iter().flat_map(|doubt| doubt.states())));
-            self.knowledge.tidy(states.flatten().filter_map(Cell::symbol));
+            self.knowledge.tidy(states.flatten().filter_map(Cell::hidden).flat_map(Term::free_vars));
         }
         judgement
     }
@@ -91,8 +91,11 @@ impl<'c> Tracker<'c> {
     /// variables have no primes, and those of which nothing is known are left out.
     pub fn possible_state(&self, trace: Option<&str>) -> Assignment {
         let state = self.runs.get(&trace.map(Name::from)).into_iter().flat_map(|run| &run.states[0]);
-        let value =
-            |cell: &Cell| cell.value().or_else(|| self.knowledge.witness().get(cell.symbol()?)).cloned();
+        let value = |cell: &Cell| {
+            cell.value()
+                .cloned()
+                .or_else(|| self.knowledge.guess(&self.stepper.catalog.model().theory, cell.hidden()?))
+        };
         self.layout
             .vars
             .iter()
@@ -137,7 +140,7 @@ impl<'c> Tracker<'c> {
     fn blank_state(&mut self) -> State {
         let cells =
             self.layout.vars.iter().enumerate().map(|(place, var)| match self.is_carried.get(place) {
-                Some(true) => Cell::Symbol(self.knowledge.fresh(var)),
+                Some(true) => Cell::symbol(&self.knowledge.fresh(var)),
                 Some(false) => self.knowledge.cell(var),
                 None => Cell::Open,
             });

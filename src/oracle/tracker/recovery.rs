@@ -98,7 +98,7 @@ impl Tracker<'_> {
                 )
             })
         };
-        states.into_iter().sorted().dedup().filter(is_valid).collect()
+        states.into_iter().unique().filter(is_valid).collect()
     }
 
     /// The states after each account of the fault, if they can be listed.
@@ -236,5 +236,5 @@ fn forgetting(states: &[State], places: &[usize]) -> Vec<State> {
         places.iter().for_each(|&place| state[place] = Cell::Open);
         state
     };
-    states.iter().map(forget).sorted().dedup().collect()
+    states.iter().map(forget).unique().collect()
 }

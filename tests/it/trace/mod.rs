@@ -147,6 +147,24 @@ fn a_loose_constant_is_inferred_for_the_whole_log() {
 }
 
 #[test]
+fn a_state_that_is_never_shown_is_still_held_to_every_row() {
+    let scratch = Scratch::new();
+    let there_and_back = "5,A,B,ok\n7,B,A,ok\n2,A,B,ok\n".repeat(400);
+    scratch
+        .write("log.csv", format!("amount?,src?,dst?,report!\n9,A,B,notEnough\n{there_and_back}9,A,B,ok\n"));
+    let ran = scratch.run(&["trace", &corpus("examples/bank.tex"), "log.csv"]).exits(1);
+    ran.says("1201 pass, 1 fail").says("fail: row 1202").says("this row and row 1");
+}
+
+#[test]
+fn a_run_is_held_to_a_given_set_that_it_has_shown_whole() {
+    let spec = r"\begin{zed} [X] \also R ::= ok | none \also S \defs [used : \power X] \also
+        Init \defs [S' | used' = \emptyset] \also
+        Take \defs [\Delta S; x! : X; r! : R | used' = used \cup \{ x! \} \land (x! \notin used \land r! = ok \lor used = X \land r! = none)] \end{zed}";
+    judge("trace", spec, "x!,r!\na,ok => pass\na,none => pass\nb,ok => fail");
+}
+
+#[test]
 fn a_shard_takes_whole_runs() {
     let (scratch, spec) = (Scratch::new(), corpus("traps/stutter.tex"));
     let rows = (0..90).map(|n| format!("run{},Tick,{}\n", n % 9, n / 9 + 1 + usize::from(n > 70)));
