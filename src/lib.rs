@@ -9,6 +9,7 @@ pub mod files;
 pub mod lint;
 pub mod model;
 pub mod mutate;
+pub mod mutation;
 pub mod oracle;
 pub mod report;
 pub mod rows;

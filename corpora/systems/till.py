@@ -62,8 +62,7 @@ class Card:
         fee = 0
         if self.spent < 2500:
             fee = max(self.balance // 50, 40)
-            if fee > self.balance:
-                fee = self.balance
+            fee = min(fee, self.balance)
             self.balance -= fee
         self.points -= self.points // 4
         self.spent = 0

@@ -63,7 +63,7 @@ pub struct Args {
 /// Which goals to set.
 #[derive(clap::Args)]
 pub struct TacticArgs {
-    /// Any of boundary, partitions, mcdc, enums, pairwise, default, all and none
+    /// Any of boundary, partitions, mcdc, enums, pairwise, mutants, default, all and none
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "default")]
     tactics: Vec<String>,
     /// Also test each domain with this predicate true and not true (repeatable)

@@ -101,7 +101,8 @@ impl Folder {
         Ok(changes)
     }
 
-    fn listed(&self) -> &[String] {
+    /// The files that its `suite.json` lists.
+    pub fn listed(&self) -> &[String] {
         self.manifest.as_ref().map_or(&[], |manifest| &manifest.files)
     }
 

@@ -9,6 +9,7 @@ mod enums;
 mod invalid;
 mod machine;
 mod mcdc;
+mod mutants;
 mod options;
 mod partitions;
 mod sites;
@@ -27,6 +28,7 @@ pub use partitions::Partitions;
 pub use subject::{Aim, Partition, Subject};
 pub use wishes::{preferred_values, telling, telling_constants};
 
+use self::Aims::{OfDomain, OfOperation};
 use crate::Model;
 use crate::domains::Domains;
 use crate::model::Operation;
@@ -41,21 +43,32 @@ const FEW_DOMAINS: usize = 6;
 pub struct Tactic {
     pub name: &'static str,
     pub by_default: bool,
-    pub partitions: fn(&Subject) -> Vec<Partition>,
+    pub aims: Aims,
 }
+
+#[derive(Debug)]
+pub enum Aims {
+    /// Partitions of one domain.
+    OfDomain(fn(&Subject) -> Vec<Partition>),
+    /// Aims for the whole operation, each with the index of its domain. `--cross` leaves them as they are.
+    OfOperation(fn(&Model, &Operation, &Domains) -> Vec<Placed>),
+}
+
+type Placed = (usize, Aim);
 
 /// The tactics that `--tactics` can name.
 pub const TACTICS: &[Tactic] = &[
-    Tactic { name: "boundary", by_default: true, partitions: boundary::boundary },
-    Tactic { name: "partitions", by_default: true, partitions: partitions::partitions },
-    Tactic { name: "mcdc", by_default: true, partitions: mcdc::mcdc },
-    Tactic { name: "enums", by_default: true, partitions: enums::enums },
-    Tactic { name: "pairwise", by_default: false, partitions: enums::pairwise },
+    Tactic { name: "boundary", by_default: true, aims: OfDomain(boundary::boundary) },
+    Tactic { name: "partitions", by_default: true, aims: OfDomain(partitions::partitions) },
+    Tactic { name: "mcdc", by_default: true, aims: OfDomain(mcdc::mcdc) },
+    Tactic { name: "enums", by_default: true, aims: OfDomain(enums::enums) },
+    Tactic { name: "pairwise", by_default: false, aims: OfDomain(enums::pairwise) },
+    Tactic { name: "mutants", by_default: false, aims: OfOperation(mutants::mutants) },
 ];
 
 /// These follow options of their own, and find nothing without them.
-const SPLIT: Tactic = Tactic { name: "split", by_default: true, partitions: options::splits };
-const INT_RANGE: Tactic = Tactic { name: "int-range", by_default: true, partitions: machine::extremes };
+const SPLIT: Tactic = Tactic { name: "split", by_default: true, aims: OfDomain(options::splits) };
+const INT_RANGE: Tactic = Tactic { name: "int-range", by_default: true, aims: OfDomain(machine::extremes) };
 
 /// Something that a row of one domain should show.
 #[derive(Clone, Debug)]
@@ -80,7 +93,7 @@ pub fn goals(model: &Model, operation: &Operation, domains: &Domains, options: &
     let candidates = feasible.par_iter().map(|&(index, domain)| {
         let subject = Subject::new(model, operation, &domain.literals, options, &splits);
         let partitions = tactics.iter().flat_map(|tactic| {
-            (tactic.partitions)(&subject).into_iter().map(|partition| (tactic.name, subject.open(partition)))
+            tactic.partitions(&subject).into_iter().map(|partition| (tactic.name, subject.open(partition)))
         });
         let partitions = partitions.filter(|(_, partition)| !partition.is_empty()).collect_vec();
         let aims = match options.cross {
@@ -89,7 +102,28 @@ pub fn goals(model: &Model, operation: &Operation, domains: &Domains, options: &
         };
         (index, aims.into_iter().unique_by(|(_, aim)| aim.text.clone()).collect_vec())
     });
-    spread(candidates.collect(), options)
+    let mut goals = spread(candidates.collect(), options);
+    goals.extend(tactics.iter().flat_map(|tactic| tactic.goals(model, operation, domains)));
+    goals.sort_by_key(|goal| goal.domain);
+    goals
+}
+
+impl Tactic {
+    fn partitions(&self, subject: &Subject) -> Vec<Partition> {
+        if let OfDomain(partitions) = self.aims { partitions(subject) } else { Vec::new() }
+    }
+
+    fn goals(&self, model: &Model, operation: &Operation, domains: &Domains) -> Vec<Goal> {
+        let OfOperation(aims) = self.aims else { return Vec::new() };
+        let goal = |(domain, Aim { text, predicate, optional, .. })| Goal {
+            tactic: self.name,
+            text,
+            domain,
+            literals: predicate.conjuncts(),
+            optional,
+        };
+        aims(model, operation, domains).into_iter().map(goal).collect()
+    }
 }
 
 /// Keeps the number of goals near the number of domains plus the number of aims, not their product.
