@@ -78,6 +78,8 @@ const INJECTIONS: &str = "
     a? ∉ dom e ; b? ∉ ran e ; e ∪ {a? ↦ b?} ∉ X ⤔ X
     b? ∈ ran e ; a? ∉ dom e ; e ⊕ {a? ↦ b?} ∈ X ⤔ X
     e ⨾ e ∉ X ⤔ X
+    f ∈ X ⤔ 1..100 ; #f < 100 ; a? ∉ dom f ; ~ f ∪ {a? ↦ min ((1..100) ∖ ran f)} ∈ X ⤔ 1..100
+    f ∈ X ⇸ 1..100 ; #f < 100 ; (1..100) ∖ ran f = ∅
     #(ran o) ≠ #o
     ran o ⊆ s ; #o > #s
     a? ∉ ran o ; o ⁀ ⟨a?⟩ ∉ iseq X

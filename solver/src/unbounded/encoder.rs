@@ -38,9 +38,19 @@ pub(super) struct Encoder {
     pub seen: Seen,
     /// The element types of the sets whose sizes matter. With none given, all do.
     pub counted: Option<Vec<Type>>,
+    pub means: Means,
     pub links: RefCell<FxHashMap<Id, Vec<Link>>>,
     skeletons: Memo<Set, (Set, Rc<[Id]>)>,
     symbols: Memo<(Name, Set, usize, Vec<Sort>), Func>,
+}
+
+/// The means given to one check.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Means {
+    pub budget: u32,
+    /// How many uses of recursive functions are unfolded for one literal, nearest first.
+    pub unfoldings: usize,
+    pub lemmas: bool,
 }
 
 pub(super) type Ordered<T> = IndexSet<T, FxBuildHasher>;
@@ -49,8 +59,8 @@ pub(super) type Ordered<T> = IndexSet<T, FxBuildHasher>;
 const MOST_TERMS: usize = 400_000;
 
 impl Encoder {
-    pub fn new(theory: &Theory, counted: Option<Vec<Type>>) -> Encoder {
-        Encoder { theory: theory.clone(), counted, ..Encoder::default() }
+    pub fn new(theory: &Theory, counted: Option<Vec<Type>>, means: Means) -> Encoder {
+        Encoder { theory: theory.clone(), counted, means, ..Encoder::default() }
     }
 
     pub fn is_overgrown(&self) -> bool {

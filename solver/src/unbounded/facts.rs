@@ -28,6 +28,7 @@ pub(super) enum Topic {
     Extensionality(Set),
     Element(Set),
     Lookup(Set, Val),
+    Range(Set, Val),
     Unfolding(Set, Val),
     Size(Set),
     Length(Set),
@@ -37,8 +38,6 @@ pub(super) enum Topic {
     Construction(Set, u32, Option<Val>),
 }
 
-/// How many uses of recursive functions are unfolded for one formula, nearest first.
-const MOST_UNFOLDINGS: usize = 16;
 const DEEPEST_TRIGGER: u32 = 5;
 
 impl Encoder {
@@ -54,7 +53,8 @@ impl Encoder {
             queue.extend(self.arena().args(id));
             let topics = self.facts.topics.borrow().get(&id).cloned().unwrap_or_default();
             for topic in topics {
-                if matches!(topic, Topic::Unfolding(..)) && unfoldings.insert_full(topic).0 >= MOST_UNFOLDINGS
+                if matches!(topic, Topic::Unfolding(..))
+                    && unfoldings.insert_full(topic).0 >= self.means.unfoldings
                 {
                     continue;
                 }
@@ -97,6 +97,7 @@ impl Encoder {
             Topic::Extensionality(whole) => self.extensionality(&self.node(whole).element),
             Topic::Element(set) => self.or([self.member(set, self.some_element(set)), self.is_empty(set)]),
             Topic::Lookup(relation, point) => self.lookup_fact(relation, point),
+            Topic::Range(relation, result) => self.range_fact(relation, result),
             Topic::Unfolding(function, point) => self.unfolding(function, point),
             Topic::Size(set) => self.size_facts(set),
             Topic::Length(sequence) => self.length_facts(sequence),

@@ -30,8 +30,8 @@ mod variables;
 use itertools::Itertools;
 use zoracle_grammar::core::{Op, Term, Type, Var};
 
-use self::encoder::Encoder;
-use self::hypothesis::finite_by_hypothesis;
+use self::encoder::{Encoder, Means};
+use self::hypothesis::{finite_by_hypothesis, holds_sets};
 use crate::Theory;
 use crate::smt::{Answer, Context, Id, Purpose, Solver};
 
@@ -48,13 +48,15 @@ pub struct Prover {
 pub enum Effort {
     /// One small check.
     Quick,
-    /// A larger check, and then one with every lemma.
+    /// Larger checks, case by case, at last with every lemma.
     Thorough,
 }
 
-const QUICK_BUDGET: u32 = 30_000;
-const MEDIUM_BUDGET: u32 = 150_000;
-const THOROUGH_BUDGET: u32 = 400_000;
+const SMALL: Means = Means { budget: 30_000, unfoldings: 6, lemmas: false };
+const MEDIUM: Means = Means { budget: 100_000, unfoldings: 16, lemmas: false };
+const LARGE: Means = Means { budget: 300_000, unfoldings: 6, lemmas: true };
+
+const MOST_CASES: usize = 40;
 
 impl Prover {
     pub fn new(theory: &Theory, context: &Context) -> Prover {
@@ -63,24 +65,31 @@ impl Prover {
 
     /// The indices of literals that cannot all be true, or why none were found.
     pub fn refute(&self, literals: &[Term], effort: Effort) -> Result<Vec<usize>, String> {
-        match effort {
-            Effort::Quick => self.attempt(literals, false, QUICK_BUDGET),
-            Effort::Thorough => self
-                .attempt(literals, false, MEDIUM_BUDGET)
-                .or_else(|_| self.attempt(literals, true, THOROUGH_BUDGET)),
+        let finite = finite_by_hypothesis(&self.theory, literals);
+        if effort == Effort::Quick {
+            return self.attempt(literals, &finite, SMALL);
         }
+        let mut core = Vec::new();
+        for case in cases(literals) {
+            let plain = self.attempt(&case.literals, &finite, MEDIUM);
+            let used = plain.or_else(|_| self.attempt(&case.literals, &finite, LARGE))?;
+            if case.split.is_none_or(|split| !used.contains(&split)) {
+                return Ok(used);
+            }
+            core.extend(used);
+        }
+        Ok(core.into_iter().sorted().dedup().collect())
     }
 
-    fn attempt(&self, literals: &[Term], with_lemmas: bool, budget: u32) -> Result<Vec<usize>, String> {
-        let counts_all = with_lemmas && literals.iter().flat_map(Term::subterms).any(turns_on_size);
-        let encoder = Encoder::new(&self.theory, (!counts_all).then(|| counted_types(literals)));
+    fn attempt(&self, literals: &[Term], finite: &[Term], means: Means) -> Result<Vec<usize>, String> {
+        let counts_all = means.lemmas && literals.iter().flat_map(Term::subterms).any(turns_on_size);
+        let encoder = Encoder::new(&self.theory, (!counts_all).then(|| counted_types(literals)), means);
         let shaped = encoder.prepare(literals);
-        let finite = finite_by_hypothesis(&self.theory, literals);
         let claims = literals.iter().map(|literal| encoder.claim(literal));
         let claims = claims.chain(finite.iter().map(|set| encoder.wholly_finite(set)));
         let assumptions: Vec<Id> = claims.map(|claim| encoder.with_facts(claim)).collect();
         let mut solver = Solver::new(&self.context, Purpose::Proofs);
-        if with_lemmas {
+        if means.lemmas {
             encoder.measure_instances();
             solver.assert(encoder.with_facts(encoder.and([encoder.hints(), encoder.closure_lemmas()])));
             solver.assert(encoder.with_facts(encoder.size_lemmas()));
@@ -88,14 +97,48 @@ impl Prover {
         if encoder.is_overgrown() {
             return Err("the formula is too large for a proof".into());
         }
-        match solver.check(&encoder.arena(), &assumptions, budget) {
+        match solver.check(&encoder.arena(), &assumptions, means.budget) {
             Answer::Unsat(core) => {
-                let core = with_shapers(core, &[literals, &finite].concat(), &shaped);
+                let core = with_shapers(core, &[literals, finite].concat(), &shaped);
                 Ok(core.into_iter().filter(|&index| index < literals.len()).collect())
             }
             Answer::Sat => Err("no proof that it is empty was found".into()),
             Answer::Unknown(reason) => Err(reason),
         }
+    }
+}
+
+/// The literals, with one that is a disjunction replaced by one of its disjuncts.
+struct Case {
+    literals: Vec<Term>,
+    split: Option<usize>,
+}
+
+/// Splits the last disjunction about sets, as a negated precondition is. Each case then brings only
+/// its own quantifiers and facts.
+fn cases(literals: &[Term]) -> Vec<Case> {
+    let is_hard = |term: &Term| term.free_vars().iter().any(|var| holds_sets(&var.ty));
+    let options = literals.iter().map(disjuncts).enumerate().rfind(|(_, disjuncts)| {
+        disjuncts.len() <= MOST_CASES && disjuncts.iter().filter(|term| is_hard(term)).count() > 1
+    });
+    let Some((split, disjuncts)) = options else {
+        return vec![Case { literals: literals.to_vec(), split: None }];
+    };
+    let case = |disjunct| Case {
+        literals: [&literals[..split], &[disjunct], &literals[split + 1..]].concat(),
+        split: Some(split),
+    };
+    disjuncts.into_iter().map(case).collect()
+}
+
+fn disjuncts(literal: &Term) -> Vec<Term> {
+    match literal.as_op() {
+        Some((Op::Or, options)) => options.iter().flat_map(disjuncts).collect(),
+        Some((Op::Not, [denied])) => match denied.as_op() {
+            Some((Op::Holds, [inner])) => inner.conjuncts().iter().map(Term::not_true).collect(),
+            _ => denied.conjuncts().iter().map(Term::negated).collect(),
+        },
+        _ => vec![literal.clone()],
     }
 }
 
@@ -125,8 +168,8 @@ fn counted_types(predicates: &[Term]) -> Vec<Type> {
 
 fn turns_on_size(term: &Term) -> bool {
     match term.as_op() {
-        Some((Op::Arrow(arrow), _)) => arrow.is_injective() || arrow.is_surjective(),
-        Some((op, _)) => matches!(op, Op::Card | Op::Finite | Op::InjectiveSeqs),
+        Some((Op::Arrow(arrow), _)) => (arrow.is_total() && arrow.is_injective()) || arrow.is_surjective(),
+        Some((op, _)) => matches!(op, Op::Card | Op::Finite),
         None => false,
     }
 }

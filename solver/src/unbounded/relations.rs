@@ -61,6 +61,23 @@ impl Encoder {
         self.ite(is_sequence, as_sequence, otherwise)
     }
 
+    /// `∃ x • x ↦ y ∈ relation` offers no trigger on `y`, so a check with lemmas gives it a name.
+    fn in_range(&self, relation: Set, y: Val) -> Id {
+        if !self.means.lemmas {
+            return self.reaches_result(relation, y);
+        }
+        self.noted(Val::Scalar(self.flag("ran", relation, &[y])), Topic::Range(relation, y)).scalar()
+    }
+
+    fn reaches_result(&self, relation: Set, y: Val) -> Id {
+        self.any(relation, &|pair| self.equal(self.split(pair).1, y))
+    }
+
+    pub fn range_fact(&self, relation: Set, y: Val) -> Id {
+        let all_named = self.all_pairs(relation, &|_, result| self.flag("ran", relation, &[result]));
+        self.and([self.iff(self.in_range(relation, y), self.reaches_result(relation, y)), all_named])
+    }
+
     /// That `body` holds of something to which the relation maps `x`.
     fn any_result(&self, relation: Set, x: Val, body: &dyn Fn(Val) -> Id) -> Id {
         if self.surely_function(relation) == Id::TRUE {
@@ -168,7 +185,7 @@ impl Encoder {
         use Val::Set;
         Some(match (op, args) {
             (Op::Dom, &[Set(r)]) => self.in_domain(r, x),
-            (Op::Ran, &[Set(r)]) => self.any(r, &|pair| self.equal(self.split(pair).1, x)),
+            (Op::Ran, &[Set(r)]) => self.in_range(r, x),
             (Op::Id | Op::Inverse | Op::Compose | Op::Override, &[Set(first), ..]) => {
                 let (from, to) = self.split(x);
                 match (op, args) {
