@@ -3,7 +3,7 @@
 use zoracle_grammar::core::{Term, Var};
 use zoracle_solver::{Assignment, Value};
 
-use crate::model::{Operation, Role};
+use crate::model::{Operation, Role, Variable};
 use crate::rows::{Call, OpId};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -88,4 +88,12 @@ pub fn missing_constants<'o>(
 ) -> impl Iterator<Item = (usize, &'o Var)> {
     let constants = operation.variables.iter().take_while(|each| each.role == Role::Constant).enumerate();
     constants.filter(|&(slot, _)| call.values[slot].is_none()).map(|(slot, each)| (slot, &each.var))
+}
+
+/// The variables that the call records, each with its value.
+pub fn recorded<'a>(
+    operation: &'a Operation,
+    call: &'a Call,
+) -> impl Iterator<Item = (&'a Variable, &'a Value)> {
+    operation.variables.iter().zip(&call.values).filter_map(|(each, value)| Some((each, value.as_ref()?)))
 }

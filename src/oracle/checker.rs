@@ -148,15 +148,11 @@ impl<'c> Checker<'c> {
 
     /// The verdict on a row that no value of the constants fits, whatever came before it.
     fn fault_alone(&mut self, row: &Row) -> Option<Judgement> {
-        let calls = row.calls.iter().flatten();
-        let cases = calls.map(|call| Case::alone(call, &row.carriers)).collect_vec();
-        let mut is_ruled_out = |case| {
-            matches!(
-                self.stepper.ask(case, Question::of_row(row.refused), &mut Knowledge::default()),
-                Admission::Clash(_)
-            )
+        let is_ruled_out = |call| {
+            let case = Case::alone(call, &row.carriers);
+            self.stepper.rules_out(&case, Question::of_row(row.refused), &mut Knowledge::default())
         };
-        cases.iter().all(&mut is_ruled_out).then(|| self.judge_alone(row))
+        row.calls.iter().flatten().all(is_ruled_out).then(|| self.judge_alone(row))
     }
 
     fn with_constants<'r>(&self, call: &'r Call, row: &'r Row) -> Case<'r> {

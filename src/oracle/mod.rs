@@ -35,6 +35,7 @@ pub use coverage::{Coverage, CoverageReport, Missed};
 pub use logs::{check, trace};
 pub use options::{Engine, Options};
 pub use predict::predict;
+pub(crate) use question::unprimed;
 pub use sink::{Findings, Sink, VerdictFile};
 pub use stepper::{Completion, Stepper};
 pub use summary::{Counts, Finding, Summary};

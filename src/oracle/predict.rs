@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use zoracle_solver::Assignment;
 
+use super::case::recorded;
 use super::{Checker, Completion, Engine, Judgement, Options, Stepper, Verdict, logs};
 use crate::Result;
 use crate::model::Role;
@@ -52,10 +53,8 @@ impl Predictor<'_> {
             Some(reason) => Judgement::new(catalog, row, None, Verdict::Unknown, reason),
             None => self.checker.judge_alone(row),
         };
-        let has_results = |call: &Call| {
-            let mut variables = catalog.operation(call.op).variables.iter().zip(&call.values);
-            variables.any(|(each, value)| each.role.is_result() && value.is_some())
-        };
+        let has_results =
+            |call: &Call| recorded(catalog.operation(call.op), call).any(|(each, _)| each.role.is_result());
         let must_refuse = judgement.verdict == Verdict::Outside && !calls.iter().any(has_results);
         if must_refuse {
             judgement = Judgement::new(catalog, row, None, Verdict::Pass, String::new());
@@ -76,8 +75,11 @@ impl Predictor<'_> {
     }
 
     fn given(&self, row: &Row, call: &Call) -> Assignment {
-        let values = self.stepper.catalog.operation(call.op).vars().into_iter().zip(call.values.clone());
-        values.filter_map(|(var, value)| Some((var, value?))).chain(row.carriers.iter().cloned()).collect()
+        let values = recorded(self.stepper.catalog.operation(call.op), call);
+        values
+            .map(|(each, value)| (each.var.clone(), value.clone()))
+            .chain(row.carriers.iter().cloned())
+            .collect()
     }
 
     fn record(

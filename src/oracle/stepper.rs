@@ -156,6 +156,10 @@ impl<'c> Stepper<'c> {
         knowledge.admit(&mut self.solver, &residue.facts, &case.globals(self.catalog.operation(case.op())))
     }
 
+    pub(super) fn rules_out(&mut self, case: &Case, question: Question, knowledge: &mut Knowledge) -> bool {
+        matches!(self.ask(case, question, knowledge), Admission::Clash(_))
+    }
+
     pub(super) fn reduce(
         &mut self,
         case: &Case,

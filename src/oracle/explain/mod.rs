@@ -1,6 +1,7 @@
 //! Why a row does not pass: its verdict, and a reason that names only the conjuncts at fault.
 
 mod blame;
+mod evidence;
 mod values;
 mod wording;
 
@@ -13,7 +14,7 @@ use super::observer::Observer;
 use super::question::Question;
 use super::{Judgement, Stepper, Verdict};
 use crate::model::Role;
-use crate::rows::{OpId, Row};
+use crate::rows::{Call, OpId, Row};
 
 pub use values::{contrast, numbered, show};
 use wording::describe;
@@ -59,7 +60,7 @@ impl Failure<'_, '_> {
     /// Whether what the row itself records may be valid.
     fn is_valid(&mut self, case: &Case, question: Question) -> bool {
         let case = self.recorded(case);
-        !matches!(self.stepper.ask(&case, question, self.knowledge), Admission::Clash(_))
+        !self.stepper.rules_out(&case, question, self.knowledge)
     }
 
     /// The case without what earlier rows show of the state, and without the outputs of a refused call.
@@ -72,9 +73,7 @@ impl Failure<'_, '_> {
     }
 
     fn wrong_refusal(&mut self, cases: &[Case]) -> Diagnosis {
-        let mut can_stay =
-            |case| !matches!(self.stepper.ask(case, Question::Stay, self.knowledge), Admission::Clash(_));
-        if !cases.iter().any(&mut can_stay) {
+        if cases.iter().all(|case| self.stepper.rules_out(case, Question::Stay, self.knowledge)) {
             let diagnosis = describe(self.stepper, cases, Question::Stay, &self.clash);
             return diagnosis.opening(Verdict::Fail, "the call was refused, but the state changed: ");
         }
@@ -142,6 +141,15 @@ impl Diagnosis {
             observer.observe(stepper, case.op(), &mut judgement);
         }
         judgement
+    }
+
+    /// The row as a call of the nearest operation.
+    pub fn call<'r>(&self, row: &'r Row) -> &'r Call {
+        row.calls
+            .iter()
+            .flatten()
+            .find(|call| call.op == self.op)
+            .expect("the diagnosis is of one of the calls")
     }
 
     fn opening(self, verdict: Verdict, words: &str) -> Diagnosis {

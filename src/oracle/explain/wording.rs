@@ -1,28 +1,22 @@
-//! Putting a failure into words: the conjuncts, the values seen and the values allowed.
-
-use std::ops::ControlFlow;
+//! Putting a failure into words.
 
 use itertools::Itertools;
-use zoracle_grammar::core::{Binder, Kind, Op, Shape, Term, Var};
-use zoracle_solver::eval::{Coverage, Program, evaluate};
-use zoracle_solver::{Assignment, Truth, Value};
+use zoracle_grammar::core::{Term, Var};
 
 use super::Diagnosis;
 use super::blame::{Blame, is_guard};
-use super::values::{MAX_LISTED, MAX_WHOLE, contrast, listed, numbered, show};
+use super::evidence::Evidence;
+use super::values::{MAX_LISTED, contrast, numbered};
 use crate::Model;
-use crate::model::{Operation, Role};
+use crate::model::Role;
 use crate::oracle::case::{Case, Cell};
-use crate::oracle::hidden::{Clash, Narrower};
+use crate::oracle::hidden::Clash;
 use crate::oracle::question::{Question, other_side};
-use crate::oracle::search::{self, Want};
 use crate::oracle::{Stepper, Verdict};
 
 /// So many faults are named, and so many possible states are searched for the nearest.
 const MAX_FAULTS: usize = 4;
 const MAX_CASES: usize = 16;
-/// So many solutions are gone through for the values that a result may have.
-const MAX_SOLUTIONS: usize = 2000;
 
 /// A `fail`, in terms of the case that comes nearest to answering the question. For a refusal, which
 /// has no conjunct at fault, the reason is just a clause with the values that meet the precondition.
@@ -38,8 +32,8 @@ pub fn describe(stepper: &mut Stepper, cases: &[Case], question: Question, clash
     stepper.reducer(op, asked).narrower.restore(&values);
     let (model, operation) = (stepper.catalog.model(), stepper.catalog.operation(op));
     let cases = cases.iter().filter(|case| case.op() == op).collect();
-    let mut writer = Writer { stepper, model, operation, question: asked, cases };
-    let (mut reason, grounds) = writer.reason(blame, clash, question == Question::Refusal);
+    let mut evidence = Evidence { stepper, model, operation, question: asked, cases };
+    let (mut reason, grounds) = evidence.reason(blame, clash, question == Question::Refusal);
     reason += &clash_words(model, clash);
     let concerned = operation
         .variables
@@ -68,16 +62,7 @@ fn clash_words(model: &Model, clash: &Clash) -> String {
         .collect()
 }
 
-struct Writer<'a, 'c> {
-    stepper: &'a mut Stepper<'c>,
-    model: &'c Model,
-    operation: &'c Operation,
-    question: Question,
-    /// The operation's cases, one for each possible state.
-    cases: Vec<&'a Case<'a>>,
-}
-
-impl Writer<'_, '_> {
+impl Evidence<'_, '_> {
     /// The words, and the conjuncts on which they rest.
     fn reason(&mut self, blame: Blame, clash: &Clash, refused: bool) -> (String, Vec<Term>) {
         let (own, context): (Vec<_>, Vec<_>) =
@@ -88,15 +73,11 @@ impl Writer<'_, '_> {
             return (self.values_seen(&grounds, None), grounds);
         }
         if blame.faults.is_empty() {
-            let suspects = [own, context].into_iter().map(|terms| self.suspects(terms, clash));
-            let suspects =
-                suspects.collect_vec().into_iter().find(|terms| !terms.is_empty()).unwrap_or_default();
+            let suspects = Some(self.suspects(own, clash)).filter(|terms| !terms.is_empty());
+            let suspects = suspects.unwrap_or_else(|| self.suspects(context, clash));
             let cited = suspects.iter().take(MAX_FAULTS).map(|term| self.model.cite(term)).join(" and ");
-            let seen = self.values_seen(&suspects, None);
-            return (
-                format!("{} cannot be true{seen}", if cited.is_empty() { "the predicate" } else { &cited }),
-                suspects,
-            );
+            let subject = if cited.is_empty() { "the predicate" } else { &cited };
+            return (format!("{subject} cannot be true{}", self.values_seen(&suspects, None)), suspects);
         }
         let mut faults = self.first_causes(blame.faults);
         faults.extend(blame.alternatives.into_iter().filter(is_guard));
@@ -186,137 +167,9 @@ impl Writer<'_, '_> {
         Some(subject + &contrast(self.model.spec(), &got, &allowed, is_all, &var.ty, shape))
     }
 
-    /// Values that a result may have, and whether they are all. The other results may be `freed` too.
-    fn allowed(&mut self, var: &Var, freed: bool) -> Option<(Vec<Value>, bool)> {
-        let (slot, mut values, mut is_all, mut seen) = (self.slot(var)?, Vec::new(), true, 0);
-        let search = self.stepper.search(self.cases[0].op());
-        for case in &self.cases {
-            search.load_case(&case.without(self.operation, |role| freed && role.is_result()));
-            search.frame.unset(slot);
-            let coverage = search.solve(Question::Step, Want::All, |frame| {
-                values.extend(frame.get(slot).filter(|value| !values.contains(*value)).cloned());
-                seen += 1;
-                if values.len() > MAX_LISTED || seen > MAX_SOLUTIONS {
-                    ControlFlow::Break(())
-                } else {
-                    ControlFlow::Continue(())
-                }
-            });
-            is_all &= coverage == Coverage::Complete;
-        }
-        values.sort();
-        // The search knows nothing of the facts about symbols, which may rule some of several values out.
-        let is_sure =
-            self.cases[0].cells.iter().all(|cell| cell.hidden().is_none()) || is_all && values.len() == 1;
-        (is_sure && !values.is_empty()).then_some((values, is_all))
-    }
-
-    /// `, with a = 1, f x = 2`: the variables and applications in the terms. One that differs
-    /// among the possible states shows all its values.
-    fn values_seen(&mut self, terms: &[Term], except: Option<&Var>) -> String {
-        let is_shown = |part: &&Term| match part.kind() {
-            Kind::Var(var) => Some(var) != except,
-            Kind::Op(op, _) => matches!(op, Op::Apply | Op::Card) && !part.free_vars().is_empty(),
-            _ => false,
-        };
-        let whole = Term::and(terms.to_vec());
-        let is_free = |part: &&Term| part.free_vars().iter().all(|var| whole.mentions(var));
-        let parts = whole.subterms().into_iter().filter(is_shown).filter(is_free).unique().collect_vec();
-        let is_applied = |part: &Term| parts.iter().any(|other| other.children().next() == Some(part));
-        let seen = parts.iter().filter_map(|part| {
-            let values = self.possible(part)?;
-            let texts = values.iter().take(MAX_LISTED + 1).map(|value| self.show(part, value)).collect_vec();
-            let is_noise = is_applied(part)
-                && (values.len() > 1 || values[0].as_set().is_some_and(|set| set.len() > MAX_WHOLE));
-            (!is_noise)
-                .then(|| format!("{} = {}", part.display(self.model.spec()), listed(&texts, "or", true)))
-        });
-        let seen = seen.collect_vec();
-        if seen.is_empty() { String::new() } else { format!(", with {}", seen.join(", ")) }
-    }
-
-    /// The values that a term has in the possible states.
-    fn possible(&mut self, term: &Term) -> Option<Vec<Value>> {
-        let cell = |case: &Case, var: &Var| Some(case.cells[self.slot(var)?].clone());
-        let in_case = |case: &&Case| {
-            let values =
-                term.free_vars().iter().map(|var| Some((var.clone(), cell(case, var)?.value()?.clone())));
-            evaluate(&self.model.theory, term, &values.collect::<Option<Assignment>>()?).ok()
-        };
-        match self.cases[..] {
-            [case] if term.free_vars().iter().any(|var| matches!(cell(case, var), Some(Cell::Hidden(_)))) => {
-                None
-            }
-            [_] => Some(vec![self.narrower().value(term)??]),
-            _ => Some(
-                self.cases
-                    .iter()
-                    .map(in_case)
-                    .collect::<Option<Vec<_>>>()?
-                    .into_iter()
-                    .sorted()
-                    .dedup()
-                    .collect(),
-            ),
-        }
-    }
-
-    /// The smallest part of an untrue conjunct that has no value, if that is why it is untrue.
-    fn undefined_part(&mut self, fault: &Term) -> Option<Term> {
-        if fault.is_total()
-            || matches!(fault.kind(), Kind::Bind(..))
-            || self.narrower().truth(fault) == Some(Truth::False)
-        {
-            return None;
-        }
-        let inner = fault.children().find_map(|child| self.undefined_part(child));
-        inner.or_else(|| (self.narrower().value(fault) == Some(None)).then(|| fault.clone()))
-    }
-
-    /// ` for x = 3`, for a false `∀`.
-    fn counterexample(&mut self, fault: &Term) -> String {
-        let Kind::Bind(Binder::Forall, scope) = fault.kind() else { return String::new() };
-        let vars = [&scope.vars, fault.free_vars()].concat();
-        let program = Program::new(&self.model.theory, &vars);
-        let (mut frame, narrower) = (program.frame(), &*self.narrower());
-        let values =
-            scope.vars.iter().map(|_| None).chain(fault.free_vars().iter().map(|var| narrower.get(var)));
-        search::load(&program, &mut frame, values, &[]);
-        let breach = Term::and([scope.guard.clone(), scope.body.not_true()]);
-        let mut words = String::new();
-        program.plan(&breach, &(0..scope.vars.len()).collect_vec(), &[]).solve(&mut frame, |frame| {
-            let value = |(slot, var): (usize, &Var)| {
-                Some(format!("{} = {}", var.name, self.show(&Term::var(var), frame.get(slot)?)))
-            };
-            words = format!(" for {}", scope.vars.iter().enumerate().filter_map(value).join(", "));
-            ControlFlow::Break(())
-        });
-        words
-    }
-
-    fn show(&self, term: &Term, value: &Value) -> String {
-        let declared = term
-            .as_var()
-            .and_then(|var| self.slot(var))
-            .map(|slot| self.operation.variables[slot].shape.clone());
-        show(self.model.spec(), value, term.ty(), &declared.unwrap_or_else(|| Shape::of_type(term.ty())))
-    }
-
     fn is_context(&self, conjunct: &Term) -> bool {
         self.model.is_context(conjunct)
             || self.operation.context.contains(conjunct)
             || conjunct.free_vars().iter().all(Var::is_global)
-    }
-
-    fn recorded(&self, var: &Var) -> Option<&Value> {
-        self.cases[0].cells[self.slot(var)?].value()
-    }
-
-    fn slot(&self, var: &Var) -> Option<usize> {
-        self.operation.variables.iter().position(|each| each.var == *var)
-    }
-
-    fn narrower(&mut self) -> &mut Narrower {
-        &mut self.stepper.reducer(self.cases[0].op(), self.question).narrower
     }
 }

@@ -10,7 +10,7 @@ use super::listing::MAX_STATES;
 use super::{Run, Tracker};
 use crate::model::Role;
 use crate::oracle::Engine;
-use crate::oracle::case::Cell;
+use crate::oracle::case::{Cell, recorded};
 use crate::oracle::hidden::{Admission, Clash, Residue};
 use crate::oracle::question::Question;
 use crate::rows::{Call, Row};
@@ -60,8 +60,8 @@ impl Tracker<'_> {
     }
 
     fn shows_only_state(&self, call: &Call) -> bool {
-        let mut variables = self.stepper.catalog.operation(call.op).variables.iter().zip(&call.values);
-        variables.all(|(each, value)| value.is_none() || !matches!(each.role, Role::Input | Role::Output))
+        let mut shown = recorded(self.stepper.catalog.operation(call.op), call);
+        shown.all(|(each, _)| !matches!(each.role, Role::Input | Role::Output))
     }
 
     fn by_listing<'r>(&mut self, run: &mut Run, readings: &[Reading<'r>], row: u64) -> Option<Readings<'r>> {

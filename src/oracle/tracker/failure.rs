@@ -7,7 +7,7 @@ use crate::model::Role;
 use crate::oracle::Verdict;
 use crate::oracle::case::{Case, Cell};
 use crate::oracle::explain::{Diagnosis, Failure, contrast, show};
-use crate::oracle::hidden::{Admission, Clash};
+use crate::oracle::hidden::Clash;
 use crate::oracle::question::Question;
 use crate::rows::{Call, Row};
 
@@ -28,10 +28,7 @@ impl Tracker<'_> {
             cases.filter_map(|(call, state)| self.layout.case(state, call, &run.carriers)).collect_vec();
         cases.retain(|case| {
             case.revealed.is_empty()
-                || !matches!(
-                    self.stepper.ask(case, Question::ValidBefore, &mut self.knowledge),
-                    Admission::Clash(_)
-                )
+                || !self.stepper.rules_out(case, Question::ValidBefore, &mut self.knowledge)
         });
         if cases.is_empty() {
             return (self.jump(run, &calls[0]), cases);
@@ -45,7 +42,7 @@ impl Tracker<'_> {
             clash,
         };
         let mut diagnosis = failure.diagnose(&cases);
-        let call = calls.iter().find(|call| call.op == diagnosis.op).unwrap_or(&calls[0]);
+        let call = diagnosis.call(row);
         let origins = self
             .hidden_places(call, &diagnosis)
             .into_iter()

@@ -6,6 +6,7 @@ use zoracle_grammar::core::{Type, Var};
 use zoracle_solver::Value;
 
 use crate::model::{Operation, Role};
+use crate::oracle::case::recorded;
 use crate::oracle::explain::numbered;
 use crate::rows::Call;
 
@@ -60,6 +61,6 @@ pub fn keys<'a>(
     call: &'a Call,
 ) -> impl Iterator<Item = &'a Value> {
     let key: Option<&Type> = collection.ty.sides().map(|(key, _)| key).or(collection.ty.element());
-    let inputs = operation.variables.iter().zip(&call.values).filter(|(each, _)| each.role == Role::Input);
-    inputs.filter(move |(each, _)| Some(&each.var.ty) == key).filter_map(|(_, value)| value.as_ref())
+    let inputs = recorded(operation, call).filter(|(each, _)| each.role == Role::Input);
+    inputs.filter(move |(each, _)| Some(&each.var.ty) == key).map(|(_, value)| value)
 }

@@ -124,11 +124,23 @@ impl Links {
     }
 }
 
-/// Puts into the state what the call records at these links.
-pub fn adopt(state: &mut State, call: &Call, links: &[(usize, usize)]) {
-    for &(slot, place) in links {
-        if let Some(value) = &call.values[slot] {
-            state[place] = Cell::Known(value.clone());
-        }
-    }
+/// The states with what the call records at these links.
+pub fn adopting(states: &[State], call: &Call, links: &[(usize, usize)]) -> Vec<State> {
+    let recorded =
+        links.iter().filter_map(|&(slot, place)| Some((place, Cell::Known(call.values[slot].clone()?))));
+    with_cells(states, &recorded.collect_vec())
+}
+
+pub fn forgetting(states: &[State], places: &[usize]) -> Vec<State> {
+    with_cells(states, &places.iter().map(|&place| (place, Cell::Open)).collect_vec())
+}
+
+/// The distinct states that result from putting each cell in its place.
+pub fn with_cells(states: &[State], cells: &[(usize, Cell)]) -> Vec<State> {
+    let change = |state: &State| {
+        let mut state = state.clone();
+        cells.iter().for_each(|(place, cell)| state[*place] = cell.clone());
+        state
+    };
+    states.iter().map(change).unique().collect()
 }

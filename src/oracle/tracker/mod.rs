@@ -3,6 +3,7 @@
 //! A run keeps every state that it may be in. While those are few they are a list (`listing`). Where
 //! they are not, the variables concerned become symbols, with facts that describe them (`advance`).
 
+mod accounts;
 mod advance;
 mod failure;
 mod history;
@@ -24,7 +25,7 @@ use super::{Judgement, Options, Stepper, Verdict};
 use crate::rows::{Call, Catalog, Row};
 use advance::Stuck;
 use history::History;
-use layout::{Layout, Links, State, adopt};
+use layout::{Layout, Links, State, adopting};
 use listing::Listing;
 use recovery::Doubt;
 
@@ -81,7 +82,7 @@ impl<'c> Tracker<'c> {
             let states = self
                 .runs
                 .values()
-                .flat_map(|run| run.states.iter().chain(run.doubt.iter().flat_map(|doubt| doubt.states())));
+                .flat_map(|run| run.states.iter().chain(run.doubt.iter().flat_map(|doubt| &doubt.states)));
             self.knowledge.tidy(states.flatten().filter_map(Cell::hidden).flat_map(Term::free_vars));
         }
         judgement
@@ -124,9 +125,7 @@ impl<'c> Tracker<'c> {
                 (self.is_carried[place], has_constants) = (true, true);
             }
             if is_first || is_shaken {
-                run.states
-                    .iter_mut()
-                    .for_each(|state| adopt(state, call, if is_first { constants } else { reads }));
+                run.states = adopting(&run.states, call, if is_first { constants } else { reads });
             }
         }
         if !is_first || row.starts_run || self.options.from_anywhere {

@@ -66,7 +66,9 @@ fn atoms(model: &Model, table: &Table, inside: Range<usize>, outside: Range<usiz
         }
         for parity in (0..2).filter(|_| *term.ty() == Type::Int) {
             let atom = Term::op(Op::Mod, [term.clone(), Term::int(2)], Type::Int).equals(&Term::int(parity));
-            offer(atom, term.subterms().len() + 3, &|row| Some(values[row].as_ref()?.as_i64()?.rem_euclid(2) == parity));
+            offer(atom, term.subterms().len() + 3, &|row| {
+                Some(values[row].as_ref()?.as_i64()?.rem_euclid(2) == parity)
+            });
         }
     }
     for (a, b) in table.features.iter().tuple_combinations().filter(|(a, b)| a.term.ty() == b.term.ty()) {
