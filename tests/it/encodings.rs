@@ -65,6 +65,7 @@ const CARDINALITY: &str = "
     (∀ x : s • #(r ⦇ {x} ⦈) ≤ 3) ; r2 = r ∖ {a? ↦ b?} ; ~ ∀ x : s • #(r2 ⦇ {x} ⦈) ≤ 3
     (∀ x : m • #{ y : dom f | f y = x } ≤ 3) ; g = {a?} ⩤ f ; ~ ∀ x : m • #{ y : dom g | g y = x } ≤ 3
     (∀ x : m • #{ y : s | f y = x } < 3) ; g = f ⊕ {a? ↦ i} ; ~ ∀ x : m • #{ y : s | g y = x } ≤ 3
+    (∀ x, y : dom owns | x ≠ y • owns x ∩ owns y = ∅) ; #(owns a?) > 3 ; ~ disjoint (owns ⊕ {a? ↦ owns a? ∖ {b?}})
     (∀ k : ss • #k = 2) ; s ∈ ss ; s ⊆ {a?}";
 
 const INJECTIONS: &str = "

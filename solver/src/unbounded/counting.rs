@@ -244,7 +244,9 @@ impl Encoder {
 
     /// What `a = b` says of their sizes.
     pub fn equal_sizes(&self, a: Set, b: Set) -> Id {
-        let (finite, counted) = (self.finite(a), self.is_counted(a));
+        // That an empty set has size 0 is among its own facts, which come only if its size is used.
+        let is_empty = [a, b].iter().any(|&set| matches!(self.node(set).as_op(), Some((Op::Set, []))));
+        let (finite, counted) = (self.finite(a), if is_empty { Id::FALSE } else { self.is_counted(a) });
         let same_size = self.when(self.and([counted, finite]), || self.eq(self.card(a), self.card(b)));
         self.and([self.iff(finite, self.finite(b)), same_size])
     }

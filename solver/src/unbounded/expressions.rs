@@ -74,11 +74,8 @@ impl Encoder {
         if let (Op::If, [condition, yes, no]) = (op, args) {
             return self.conditional(condition, self.partial(yes, env), self.partial(no, env), env);
         }
-        if let (Op::Items, [sequence]) = (op, args)
-            && let Some((Op::Cat, halves)) = sequence.as_op()
-        {
-            let bags = halves.iter().map(|half| Term::op(Op::Items, [half.clone()], term.ty().clone()));
-            return self.partial(&Term::op(Op::BagUnion, bags, term.ty().clone()), env);
+        if let Some(result) = self.of_items(op, args, term.ty(), env) {
+            return result;
         }
         let (defined, values) = self.arguments(args, env);
         let result = self
@@ -88,6 +85,26 @@ impl Encoder {
             .or_else(|| Some(total(Val::Set(self.set_operation(op, &values, term.ty().element()?)?))))
             .unwrap_or_else(|| self.by_definition(term, env));
         Partial { defined: self.and([defined, result.defined]), value: result.value }
+    }
+
+    /// `items (s ⁀ t)` is `items s ⊎ items t`, and `items s ♯ x` is `#(s ▷ {x})`.
+    fn of_items(&self, op: Op, args: &[Term], ty: &Type, env: &Env) -> Option<Partial> {
+        match (op, args.first()?.as_op()?) {
+            (Op::Items, (Op::Cat, halves)) => {
+                let bags = halves.iter().map(|half| Term::op(Op::Items, [half.clone()], ty.clone()));
+                Some(self.partial(&Term::op(Op::BagUnion, bags, ty.clone()), env))
+            }
+            (Op::Count, (Op::Items, [sequence])) if !matches!(sequence.as_op(), Some((Op::Cat, _))) => {
+                let (defined, values) = self.arguments(&[sequence.clone(), args[1].clone()], env);
+                let (sequence, wanted) = (values[0].set(), self.display(vec![values[1]], args[1].ty()));
+                let count = self.card(self.restrict(Op::Intersect, sequence, None, Some(wanted)));
+                Some(Partial {
+                    defined: self.and([defined, self.is_sequence(sequence)]),
+                    value: Val::Scalar(count),
+                })
+            }
+            _ => None,
+        }
     }
 
     fn conditional(&self, condition: &Term, yes: Partial, no: Partial, env: &Env) -> Partial {

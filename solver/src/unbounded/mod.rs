@@ -6,6 +6,7 @@
 //! gives an SMT model. What the facts leave unsaid can cost a proof, but never makes a wrong one.
 
 mod binders;
+mod cases;
 mod claims;
 mod closure;
 mod counting;
@@ -30,8 +31,9 @@ mod variables;
 use itertools::Itertools;
 use zoracle_grammar::core::{Op, Term, Type, Var};
 
+use self::cases::cases;
 use self::encoder::{Encoder, Means};
-use self::hypothesis::{finite_by_hypothesis, holds_sets};
+use self::hypothesis::finite_by_hypothesis;
 use crate::Theory;
 use crate::smt::{Answer, Context, Id, Purpose, Solver};
 
@@ -56,8 +58,6 @@ const SMALL: Means = Means { budget: 30_000, unfoldings: 6, lemmas: false };
 const MEDIUM: Means = Means { budget: 100_000, unfoldings: 16, lemmas: false };
 const LARGE: Means = Means { budget: 300_000, unfoldings: 6, lemmas: true };
 
-const MOST_CASES: usize = 40;
-
 impl Prover {
     pub fn new(theory: &Theory, context: &Context) -> Prover {
         Prover { theory: theory.clone(), context: context.clone() }
@@ -71,8 +71,9 @@ impl Prover {
         }
         let mut core = Vec::new();
         for case in cases(literals) {
-            let plain = self.attempt(&case.literals, &finite, MEDIUM);
-            let used = plain.or_else(|_| self.attempt(&case.literals, &finite, LARGE))?;
+            let used = self
+                .attempt(&case.literals, &finite, MEDIUM)
+                .or_else(|_| self.attempt(&case.without_recursion(&self.theory), &finite, LARGE))?;
             if case.split.is_none_or(|split| !used.contains(&split)) {
                 return Ok(used);
             }
@@ -105,40 +106,6 @@ impl Prover {
             Answer::Sat => Err("no proof that it is empty was found".into()),
             Answer::Unknown(reason) => Err(reason),
         }
-    }
-}
-
-/// The literals, with one that is a disjunction replaced by one of its disjuncts.
-struct Case {
-    literals: Vec<Term>,
-    split: Option<usize>,
-}
-
-/// Splits the last disjunction about sets, as a negated precondition is. Each case then brings only
-/// its own quantifiers and facts.
-fn cases(literals: &[Term]) -> Vec<Case> {
-    let is_hard = |term: &Term| term.free_vars().iter().any(|var| holds_sets(&var.ty));
-    let options = literals.iter().map(disjuncts).enumerate().rfind(|(_, disjuncts)| {
-        disjuncts.len() <= MOST_CASES && disjuncts.iter().filter(|term| is_hard(term)).count() > 1
-    });
-    let Some((split, disjuncts)) = options else {
-        return vec![Case { literals: literals.to_vec(), split: None }];
-    };
-    let case = |disjunct| Case {
-        literals: [&literals[..split], &[disjunct], &literals[split + 1..]].concat(),
-        split: Some(split),
-    };
-    disjuncts.into_iter().map(case).collect()
-}
-
-fn disjuncts(literal: &Term) -> Vec<Term> {
-    match literal.as_op() {
-        Some((Op::Or, options)) => options.iter().flat_map(disjuncts).collect(),
-        Some((Op::Not, [denied])) => match denied.as_op() {
-            Some((Op::Holds, [inner])) => inner.conjuncts().iter().map(Term::not_true).collect(),
-            _ => denied.conjuncts().iter().map(Term::negated).collect(),
-        },
-        _ => vec![literal.clone()],
     }
 }
 
