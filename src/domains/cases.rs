@@ -9,6 +9,9 @@ use super::{SplitOptions, names, splitter};
 use crate::Model;
 use crate::model::Operation;
 
+/// An operation with more distinct subterms than this is large.
+const LARGE: usize = 600;
+
 /// The cases that a domain takes, by number, in ascending order.
 pub type Path = SmallVec<[u32; 6]>;
 
@@ -19,6 +22,7 @@ pub struct Cases {
     /// The name of each case.
     titles: Vec<String>,
     partial: bool,
+    large: bool,
 }
 
 /// A conjunction: of literals, which are not split further, and of choices.
@@ -54,7 +58,8 @@ impl Cases {
     pub fn of(model: &Model, operation: &Operation, options: &SplitOptions) -> Cases {
         let (mut root, partial) = splitter::split(model, operation, options.depth);
         let titles = names::number(&mut root);
-        Cases { root, operation: operation.name.clone(), titles, partial }
+        let large = operation.predicate().subterms().into_iter().unique().count() > LARGE;
+        Cases { root, operation: operation.name.clone(), titles, partial, large }
     }
 
     /// A domain's name: the cases that it takes, or the operation's name if it takes none.
@@ -62,6 +67,11 @@ impl Cases {
         let titles = path.iter().map(|&case| &self.titles[case as usize]);
         let name = titles.filter(|title| !title.is_empty()).join(" & ");
         if name.is_empty() { self.operation.to_string() } else { name }
+    }
+
+    /// Whether the operation is so large that the solver is asked as little as will do.
+    pub fn is_large(&self) -> bool {
+        self.large
     }
 
     /// Whether some cases were left unsplit because there were too many.

@@ -67,6 +67,7 @@ impl Facts {
     pub fn refute(&self, predicate: &Term) -> bool {
         let is_false = |conjunct: &Term| match conjunct.as_op() {
             Some((Op::Or, disjuncts)) => disjuncts.iter().all(|disjunct| self.refute(disjunct)),
+            Some((Op::Not, [inner])) if matches!(inner.as_op(), Some((Op::And, _))) => self.entail(inner),
             Some((Op::Eq, [display, none] | [none, display])) if is_empty(none) => {
                 matches!(display.as_op(), Some((Op::Set | Op::Seq | Op::Bag, [_, ..])))
             }

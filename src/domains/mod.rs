@@ -11,6 +11,7 @@ mod facts;
 mod names;
 mod node;
 mod outline;
+mod patience;
 mod search;
 mod splitter;
 mod table;

@@ -11,8 +11,8 @@ use crate::model::Operation;
 #[derive(Clone)]
 pub(super) struct Node<'a> {
     pub path: Path,
-    /// Whether the last alternative taken is listed only if it can occur.
-    pub exceptional: bool,
+    /// The guard of the last alternative taken, if that is listed only where it can occur.
+    pub exceptional: Option<&'a Term>,
     /// Two literals that show the node to be infeasible.
     pub clash: Option<[Term; 2]>,
     literals: Vec<Term>,
@@ -35,7 +35,7 @@ impl<'a> Node<'a> {
     pub fn root(operation: &Operation, branch: &'a Branch) -> Node<'a> {
         let mut node = Node {
             path: Path::new(),
-            exceptional: false,
+            exceptional: None,
             clash: None,
             literals: Vec::new(),
             facts: Facts::of(&operation.context),
@@ -46,25 +46,22 @@ impl<'a> Node<'a> {
         node
     }
 
-    /// The leaf that a row with this path lies in.
-    pub fn along(mut self, path: &Path) -> Node<'a> {
-        let taken = |alternative: &Alternative| path.contains(&alternative.case);
-        while let Some(step) = self.next_step() {
-            match step {
-                Step::Choose(choice) => {
-                    if let Some(first) = choice.alternatives.iter().position(taken) {
-                        self = self.first_true(choice, first);
-                    }
-                }
-                Step::Also(alternative) if taken(alternative) => self = self.taking(alternative),
-                Step::Also(alternative) => self.exclude(alternative),
-            }
-        }
-        self
-    }
-
     pub fn is_leaf(&self) -> bool {
         self.agenda.is_empty()
+    }
+
+    /// Whether more than `limit` leaves lie below it that do not plainly clash.
+    pub fn has_more_leaves_than(self, limit: usize) -> bool {
+        let (mut stack, mut leaves) = (vec![self], 0);
+        while let Some(mut node) = stack.pop().filter(|_| leaves <= limit) {
+            match node.next_step() {
+                _ if node.clash.is_some() => {}
+                Some(Step::Choose(choice)) => stack.extend(node.choosing(choice)),
+                Some(Step::Also(alternative)) => stack.extend([node.taking(alternative), node]),
+                None => leaves += 1,
+            }
+        }
+        leaves > limit
     }
 
     /// Removes the next step, for the caller to make.
@@ -83,7 +80,7 @@ impl<'a> Node<'a> {
         open.map(|index| self.first_true(choice, index)).collect()
     }
 
-    fn first_true(&self, choice: &'a Choice, index: usize) -> Node<'a> {
+    pub fn first_true(&self, choice: &'a Choice, index: usize) -> Node<'a> {
         let mut child = self.taking(&choice.alternatives[index]);
         if !choice.exclusive {
             child.excluded.extend(choice.alternatives[..index].iter().map(|earlier| &earlier.guard));
@@ -95,7 +92,7 @@ impl<'a> Node<'a> {
     pub fn taking(&self, alternative: &'a Alternative) -> Node<'a> {
         let mut child = self.clone();
         add_case(&mut child.path, alternative.case);
-        child.exceptional = alternative.exceptional;
+        child.exceptional = alternative.exceptional.then_some(&alternative.guard);
         // The alternatives that may be true as well are settled before any is split further.
         let waiting = child.agenda.iter().rev().take_while(|step| matches!(step, Step::Also(_))).count();
         let waiting = child.agenda.split_off(child.agenda.len() - waiting);
@@ -106,7 +103,7 @@ impl<'a> Node<'a> {
 
     pub fn exclude(&mut self, alternative: &'a Alternative) {
         self.excluded.push(&alternative.guard);
-        self.exceptional = false;
+        self.exceptional = None;
     }
 
     fn enter(&mut self, branch: &'a Branch) {

@@ -107,7 +107,7 @@ pub(super) fn irredundant(
     for index in (0..conditions.len()).rev() {
         let condition = conditions.remove(index);
         let query = [given, &conditions, &[not_true(&condition)]].concat();
-        if !suspect(&condition) || !matches!(session.decide(&query), Outcome::Impossible(_)) {
+        if !suspect(&condition) || !session.refutes(&query) {
             conditions.insert(index, condition);
         }
     }

@@ -1,17 +1,17 @@
 //! Finding every domain, and pruning each infeasible branch where it starts.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use zoracle_grammar::core::Term;
 use zoracle_solver::eval::truth;
-use zoracle_solver::{Outcome, Session, Truth};
+use zoracle_solver::{Session, Truth};
 
 use super::cases::Alternative;
 use super::node::{Node, Step};
+use super::patience::Patience;
 use super::{Cases, Domain, Status};
 use crate::Model;
 use crate::model::Operation;
@@ -19,9 +19,7 @@ use crate::model::Operation;
 /// Once this many branches are open, they are shared out.
 const FRONTIER: usize = 24;
 /// The number of parts into which they are shared. It never depends on the number of threads.
-const CHUNKS: usize = 8;
-/// After this many undecided questions in a chunk, an undecided branch is not split further.
-pub(super) const PATIENCE: usize = 8;
+pub(super) const CHUNKS: usize = 8;
 
 /// The domains in no particular order, or none if more than `limit` are not infeasible.
 pub(super) fn all_domains(
@@ -30,13 +28,17 @@ pub(super) fn all_domains(
     cases: &Cases,
     limit: usize,
 ) -> Option<Vec<Domain>> {
+    // In a large operation each question is dear, so none is spent on finding that there are too many.
+    if cases.is_large() && Node::root(operation, &cases.root).has_more_leaves_than(limit) {
+        return None;
+    }
     let leaves = AtomicUsize::new(0);
     let search = || Search {
         model,
         cases,
         session: model.session(operation),
         found: Vec::new(),
-        unknowns: 0,
+        patience: Patience::default(),
         leaves: &leaves,
     };
     let within_limit = || leaves.load(Ordering::Relaxed) <= limit;
@@ -66,17 +68,6 @@ pub(super) fn all_domains(
     within_limit().then_some(found)
 }
 
-/// What an answer about these literals makes of a domain.
-pub(super) fn status(outcome: Outcome, literals: &[Term]) -> Status {
-    match outcome {
-        Outcome::Witness(values) => Status::Feasible(Arc::new(values)),
-        Outcome::Impossible(core) => {
-            Status::Infeasible(core.iter().map(|&index| literals[index].clone()).collect())
-        }
-        Outcome::Unknown(reason) => Status::Unknown(reason),
-    }
-}
-
 #[derive(Clone)]
 struct Task<'a> {
     node: Node<'a>,
@@ -89,7 +80,7 @@ struct Search<'a> {
     cases: &'a Cases,
     session: Session,
     found: Vec<Domain>,
-    unknowns: usize,
+    patience: Patience,
     /// How many domains all chunks have found that are not infeasible.
     leaves: &'a AtomicUsize,
 }
@@ -102,7 +93,7 @@ impl Search<'_> {
         let status = status.or_else(|| (!is_root).then(|| self.decide(&node)));
         let is_final = match status {
             Some(Status::Infeasible(_)) => true,
-            Some(Status::Unknown(_)) => self.unknowns > PATIENCE,
+            Some(Status::Unknown(_)) => self.patience.is_thin(),
             _ => false,
         };
         if let Some(status) = status.as_ref().filter(|_| is_final || node.is_leaf()) {
@@ -159,15 +150,17 @@ impl Search<'_> {
         if let Some(clash) = &node.clash {
             return Status::Infeasible(clash.to_vec());
         }
-        let query = node.query();
-        let status = status(self.session.decide(&query), &query);
-        self.unknowns += usize::from(matches!(status, Status::Unknown(_)));
-        status
+        if let Some(guard) =
+            node.exceptional.filter(|guard| self.session.refutes(std::slice::from_ref(guard)))
+        {
+            return Status::Infeasible(vec![guard.clone()]);
+        }
+        self.patience.decide(&mut self.session, &node.query())
     }
 
     fn record(&mut self, node: &Node, status: Status) {
         let literals = match status {
-            Status::Infeasible(_) if node.exceptional => return,
+            Status::Infeasible(_) if node.exceptional.is_some() => return,
             Status::Infeasible(_) => node.decided(),
             _ => {
                 self.leaves.fetch_add(1, Ordering::Relaxed);

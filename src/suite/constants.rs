@@ -14,7 +14,7 @@ const ATTEMPTS: usize = 4;
 
 /// The values come from the axioms alone, so that no edit of an operation moves them, unless some
 /// domain needs others. `to_test` gives an operation's domains, or none if the values are known to suit it.
-pub(super) fn choose<'d>(
+pub(crate) fn choose<'d>(
     model: &Model,
     seed: u64,
     to_test: impl Fn(usize, &Assignment) -> Option<&'d Domains> + Sync,
@@ -24,7 +24,12 @@ pub(super) fn choose<'d>(
     for _ in 0..ATTEMPTS {
         let objection = model.operations.par_iter().enumerate().find_map_first(|(index, operation)| {
             operation.with_role(Role::Constant).next()?;
-            needed(model, operation, to_test(index, &values)?, &values)
+            needed(
+                model,
+                operation,
+                to_test(index, &values).filter(|domains| !domains.cases.is_large())?,
+                &values,
+            )
         });
         let Some(needed) = objection else { return values };
         values
@@ -36,7 +41,7 @@ pub(super) fn choose<'d>(
 }
 
 /// That an operation's loose constants have these values. A function on an infinite set is left free.
-pub(super) fn pins(model: &Model, operation: &Operation, values: &Assignment) -> Vec<Term> {
+pub(crate) fn pins(model: &Model, operation: &Operation, values: &Assignment) -> Vec<Term> {
     let pins = operation.with_role(Role::Constant).filter_map(|constant| {
         let value = values.get(&constant.var).filter(|value| value.is_plain())?;
         Some(Term::var(&constant.var).equals(&value.to_term(model.spec(), &constant.var.ty)))

@@ -3,7 +3,7 @@
 //! [`Tests::of`] solves one operation. [`generate`] does so for each operation whose file in a
 //! [`Folder`] is out of date, and the folder then takes the new [`Suite`] in one step.
 
-mod constants;
+pub(crate) mod constants;
 mod fingerprint;
 mod folder;
 pub mod manifest;

@@ -23,7 +23,10 @@ const CHUNK: usize = 96;
 /// The most goals that one row tries to take along.
 const MAX_COMPANIONS: usize = 16;
 /// After this many undecided goals in a chunk, the solver is asked about no more of them.
-const PATIENCE: usize = 4;
+const PATIENCE: usize = 3;
+/// The most goals of one operation that the solver is asked about, and of a large one.
+const MAX_ATTEMPTS: usize = 4000;
+const MAX_ATTEMPTS_IF_LARGE: usize = 16;
 
 pub(super) struct Problem<'a> {
     pub model: &'a Model,
@@ -53,8 +56,14 @@ impl Problem<'_> {
 }
 
 pub(super) fn solve(problem: &Problem, goals: &[Goal]) -> Tests {
+    let is_large = problem.domains.cases.is_large();
+    let attempts = if is_large { MAX_ATTEMPTS_IF_LARGE } else { MAX_ATTEMPTS }
+        / problem.domains.feasible().count().max(1);
     let mut chunks: Vec<Vec<&[Goal]>> = Vec::new();
-    for run in goals.chunk_by(|a, b| a.domain == b.domain).flat_map(|run| run.chunks(CHUNK)) {
+    for run in goals
+        .chunk_by(|a, b| a.domain == b.domain)
+        .flat_map(|run| run.chunks(if is_large { run.len() } else { CHUNK }))
+    {
         match chunks.last_mut() {
             Some(chunk) if chunk.iter().map(|run| run.len()).sum::<usize>() + run.len() <= CHUNK => {
                 chunk.push(run)
@@ -64,7 +73,7 @@ pub(super) fn solve(problem: &Problem, goals: &[Goal]) -> Tests {
     }
     let solved = chunks.par_iter().with_max_len(1).flat_map_iter(|chunk| {
         let mut solver = Solver { problem, session: problem.model.session(problem.operation), unknowns: 0 };
-        chunk.iter().map(|run| solver.solve(run)).collect_vec()
+        chunk.iter().map(|run| solver.solve(run, attempts)).collect_vec()
     });
     let mut tests = Tests::default();
     solved.collect::<Vec<_>>().into_iter().for_each(|part| tests.append(part));
@@ -88,8 +97,8 @@ struct Ground<'a> {
 }
 
 impl Solver<'_> {
-    /// The goals must be of one domain.
-    fn solve(&mut self, goals: &[Goal]) -> Tests {
+    /// The goals must be of one domain. The solver is asked about so many of them at most.
+    fn solve(&mut self, goals: &[Goal], mut attempts: usize) -> Tests {
         let problem = self.problem;
         let (ground, typical) = self.typical(&problem.domains.list[goals[0].domain]);
         let own_constants = !problem.holds(problem.pins, &typical);
@@ -106,7 +115,16 @@ impl Solver<'_> {
                 tests.rows.push(Row { domain: Some(goals[0].domain), values });
             }
             let Some(goal) = open.pop_front() else { return tests };
-            let attainment = match self.attempt(&ground, goal, open.iter().copied()) {
+            let outcome = match attempts.checked_sub(1) {
+                Some(left) => {
+                    attempts = left;
+                    self.attempt(&ground, goal, open.iter().copied())
+                }
+                None => {
+                    Outcome::Unknown("not tried, since the operation has too many goals for its size".into())
+                }
+            };
+            let attainment = match outcome {
                 Outcome::Witness(values) if !goal.optional || problem.holds(&goal.literals, &values) => {
                     found = Some(values);
                     Attainment::Met(tests.rows.len())

@@ -4,28 +4,32 @@ use zoracle_grammar::core::{Op, Shape, Term, Type};
 
 use super::sites::Site;
 use super::{Aim, Partition, Subject};
-use crate::domains::terms::{compare, constants, empty, is_ordering, plus};
+use crate::domains::terms::{compare, constants, empty, is_ordering, mentions_any, plus};
 
 /// An integer from here up shows the errors of rate and scale that small ones round away.
 const FAR: i64 = 100;
 
 pub(super) fn boundary(subject: &Subject) -> Vec<Partition> {
-    let around = |site: &Site, (value, edge): (Term, Term), once: bool| -> Partition {
+    let around = |site: &Site, (value, edge): (Term, Term), most: Option<usize>| -> Partition {
         let aims = [0, -1, 1].map(|step| subject.aim_at(site, value.equals(&plus(&edge, step))));
-        aims.map(|aim| Aim { once, ..aim }).into()
+        aims.map(|aim| Aim { most, ..aim }).into()
     };
     let own = subject
         .sites
         .iter()
-        .flat_map(|site| edges(&site.term, true).into_iter().map(move |edge| around(site, edge, false)));
-    let stated = subject.context.iter().flat_map(|site| {
-        let once = is_structural(site);
-        edges(&site.term, false).into_iter().map(move |edge| around(site, edge, once))
-    });
+        .flat_map(|site| edges(&site.term, true).into_iter().map(move |edge| around(site, edge, None)));
+    let stated =
+        subject.context.iter().filter(|site| !declares_a_call(subject, &site.term)).flat_map(|site| {
+            let most = is_structural(site).then_some(2);
+            edges(&site.term, false).into_iter().map(move |edge| around(site, edge, most))
+        });
     let sizes = subject.operands.iter().map(|site| {
         extremes(subject, &site.term).into_iter().map(|extreme| subject.aim_at(site, extreme)).collect()
     });
-    let integers = subject.operands.iter().filter(|site| *site.term.ty() == Type::Int);
+    let integers = subject
+        .operands
+        .iter()
+        .filter(|site| *site.term.ty() == Type::Int && !is_a_size(subject, &site.term));
     let far = integers.map(|site| {
         vec![Aim {
             optional: true,
@@ -35,10 +39,29 @@ pub(super) fn boundary(subject: &Subject) -> Vec<Partition> {
     own.chain(stated).chain(sizes).chain(far).collect()
 }
 
-/// Whether an invariant's edge is one of a collection. Rows at a capacity are large, so one will do.
+/// Whether an invariant's edge is one of a collection. Rows at a capacity are large, so few will do.
 fn is_structural(site: &Site) -> bool {
     !site.bound.is_empty()
         || site.term.subterms().iter().any(|term| matches!(term.as_op(), Some((Op::Card, _))))
+}
+
+/// Whether it only gives the type of a recursive function's result, whose ends it takes induction to rule out.
+fn declares_a_call(subject: &Subject, fact: &Term) -> bool {
+    let is_recursive = |var| subject.model.theory.recursive(var).is_some();
+    matches!(fact.as_op(), Some((Op::In, _))) && fact.free_vars().iter().any(is_recursive)
+}
+
+/// Whether an integer ends a range or feeds a recursion, so that a large one makes a large problem.
+fn is_a_size(subject: &Subject, value: &Term) -> bool {
+    let is_recursive =
+        |term: &Term| term.as_var().is_some_and(|var| subject.model.theory.recursive(var).is_some());
+    let grows_with = |term: &Term| match term.as_op() {
+        Some((Op::Range | Op::Iterate, _)) => true,
+        Some((Op::Apply, [function, _])) => is_recursive(function),
+        _ => false,
+    };
+    let mut sites = subject.sites.iter().chain(&subject.context);
+    sites.any(|site| grows_with(&site.term) && mentions_any(&site.term, value.free_vars()))
 }
 
 /// The pairs of a value and an edge that a predicate compares.

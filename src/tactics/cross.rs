@@ -33,7 +33,7 @@ pub(super) fn crossed(
     let predicates =
         |(_, aims): &Tagged<Partition>| aims.iter().map(|aim| aim.predicate.clone()).collect_vec();
     for (tactic, aims) in partitions.into_iter().unique_by(predicates) {
-        if aims.iter().any(|aim| aim.once || aim.optional)
+        if aims.iter().any(|aim| aim.most.is_some() || aim.optional)
             || classes.len() * (aims.len() + 1) > MAX_CLASSES / domains
         {
             left.push((tactic, aims));

@@ -20,13 +20,14 @@ pub(super) fn enums(subject: &Subject) -> Vec<Partition> {
     let listed =
         subject.sites.iter().chain(&subject.context).map(|site| partition(site, members(&site.term)));
     let kept = subject.bystanders.iter().map(|var| {
-        branches(&Site::plain(Term::var(var))).into_iter().map(|aim| Aim { once: true, ..aim }).collect()
+        branches(&Site::plain(Term::var(var))).into_iter().map(|aim| Aim { most: Some(1), ..aim }).collect()
     });
     subject.operands.iter().map(branches).chain(listed).chain(kept).collect()
 }
 
 pub(super) fn pairwise(subject: &Subject) -> Vec<Partition> {
-    let is_used = |partition: &Partition| partition.len() > 1 && partition.iter().all(|aim| !aim.once);
+    let is_used =
+        |partition: &Partition| partition.len() > 1 && partition.iter().all(|aim| aim.most.is_none());
     let factors =
         enums(subject).into_iter().map(|partition| subject.open(partition)).filter(is_used).collect_vec();
     let pairs = |(first, second): (&Partition, &Partition)| {

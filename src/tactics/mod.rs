@@ -137,11 +137,8 @@ fn spread(candidates: Vec<(usize, Vec<(&'static str, Aim)>)>, options: &TacticOp
     let all = candidates.iter().flat_map(|(_, aims)| aims).unique_by(|(_, aim)| &aim.predicate);
     for (turn, (tactic, aim)) in all.enumerate() {
         let homes = &homes[&aim.predicate];
-        let copies = match aim.once {
-            true => 1,
-            false if everywhere || *tactic == SPLIT.name => homes.len(),
-            false => 2,
-        };
+        let usual = if everywhere || *tactic == SPLIT.name { homes.len() } else { 2 };
+        let copies = aim.most.unwrap_or(usual);
         let places = (0..copies).map(|copy| (turn + copy * homes.len().div_ceil(copies)) % homes.len());
         chosen.extend(places.map(|place| (homes[place], &aim.predicate)));
     }

@@ -23,15 +23,15 @@ pub struct Aim {
     pub text: String,
     /// Over the operation's variables.
     pub predicate: Term,
-    /// Whether one row for the whole operation is enough.
-    pub once: bool,
+    /// The most domains of the operation in which it is worth a row.
+    pub most: Option<usize>,
     /// Whether it is dropped where it does not come easily.
     pub optional: bool,
 }
 
 impl Aim {
     pub fn new(text: String, predicate: Term) -> Aim {
-        Aim { text, predicate, once: false, optional: false }
+        Aim { text, predicate, most: None, optional: false }
     }
 }
 

@@ -73,6 +73,10 @@ impl Splitter<'_> {
     fn unfolded(&self, function: &Term, argument: &Term) -> Option<Term> {
         let theory = &self.model.theory;
         let definition = theory.recursive(function.as_var()?).filter(|_| self.depth > 0)?;
+        // A function that takes a set apart in any order has no paths for a test to tell apart.
+        if definition.subterms().iter().any(|term| matches!(term.as_op(), Some((Op::Choose, _)))) {
+            return None;
+        }
         Some(simplify(theory, &definition.apply(argument)))
     }
 }
