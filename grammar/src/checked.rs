@@ -87,6 +87,7 @@ impl Checked {
         let lowered = lower_spec(&self.environment, &TOOLKIT.natives);
         Spec {
             sources: self.sources,
+            paragraphs: self.document.paragraphs.into(),
             notation: self.document.notation,
             dialect_sensitive: self.document.dialect_sensitive,
             environment: Some(Arc::new(self.environment)),

@@ -1,12 +1,13 @@
 //! `zoracle check`, and what it shares with `trace`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use zoracle::oracle::{
     self, Counts, Coverage, Engine, Findings, Judgement, Options, Sink, Summary, Uniformity, Verdict,
     VerdictFile,
 };
+use zoracle::report::{Ledger, Report};
 use zoracle::rows::{Catalog, Log, LogOptions, Shard, Sharding};
 use zoracle::{Model, Result, files};
 
@@ -14,6 +15,7 @@ use super::Status;
 use super::domains::SplitArgs;
 use super::generate::TacticArgs;
 use super::options::{LogArgs, ModelArgs, ShardArgs};
+use super::report::{ReportArgs, Reports};
 
 /// Judge each row of a log by itself
 #[derive(clap::Args)]
@@ -54,33 +56,49 @@ pub struct JudgeArgs {
     tactics: TacticArgs,
     #[command(flatten)]
     split: SplitArgs,
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 /// The difference between `check` and `trace`.
 pub struct Mode {
+    pub command: &'static str,
     pub judge: for<'c> fn(&'c Catalog<'c>, &Log, Options<'c>, &mut dyn Sink) -> Result<()>,
     pub sharding: fn(Shard) -> Sharding,
     pub options: Options<'static>,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let mode = Mode { judge: oracle::check, sharding: Sharding::ByRow, options: Options::default() };
-    let model = args.judge.load(&args.spec)?;
-    args.judge.run(&model, &args.logs, &mode)
+    let options = Options::default();
+    let mode = Mode { command: "check", judge: oracle::check, sharding: Sharding::ByRow, options };
+    args.judge.run(&args.spec, &args.logs, &mode, |_| {})
 }
 
 impl JudgeArgs {
-    pub fn load(&self, spec: &Path) -> Result<Model> {
-        self.model.load(spec)
+    /// `loaded` sees the model before any row is judged.
+    pub fn run(&self, spec: &Path, logs: &[PathBuf], mode: &Mode, loaded: impl Fn(&Model)) -> Result<Status> {
+        let reports = self.report.reports().beside(self.verdicts.as_deref());
+        reports.around(mode.command, spec, |report| {
+            let model = self.model.load(spec).inspect(&loaded)?;
+            self.judge(&model, logs, mode, &reports, report)
+        })
     }
 
-    pub fn run(&self, model: &Model, logs: &[PathBuf], mode: &Mode) -> Result<Status> {
+    fn judge(
+        &self,
+        model: &Model,
+        logs: &[PathBuf],
+        mode: &Mode,
+        reports: &Reports,
+        report: &mut Report,
+    ) -> Result<Status> {
+        let ledger = report.ledger(self.allow_outside);
         let (catalog, tactics) = (Catalog::new(model), self.tactics.options()?);
         let coverage = self.coverage.then(|| Coverage::new(model, &self.split.options(), &tactics));
         let options = Options {
             engine: self.engine,
             allow_outside: self.allow_outside,
-            domains: self.verdicts.is_some(),
+            domains: self.verdicts.is_some() || ledger.is_some(),
             samples: true,
             coverage: coverage.as_ref(),
             is_shard: self.shard.shard.is_some_and(|shard| shard.count > 1),
@@ -88,7 +106,7 @@ impl JudgeArgs {
         };
         let log_options = LogOptions { shard: self.shard.shard.map(mode.sharding), ..self.log.options()? };
         logs.iter().for_each(|log| files::protect(log));
-        let mut outputs = self.outputs(logs.len() > 1)?;
+        let mut outputs = self.outputs(logs.len() > 1, reports.text(), ledger)?;
         eprintln!("{}", model.summary());
         for path in logs {
             let log = Log::open(path, &catalog, &log_options)?;
@@ -97,33 +115,30 @@ impl JudgeArgs {
         }
         outputs.summary.coverage = coverage.as_ref().map(|coverage| coverage.report(model));
         outputs.summary.refutations = outputs.uniformity.refutations(&catalog);
-        let counts = outputs.finish(self.text_output())?;
+        if let Some(ledger) = outputs.ledger.take() {
+            report.add_log(model, ledger, &outputs.summary, &self.split.options());
+        }
+        let counts = outputs.finish(reports.text())?;
         Ok(status(&counts, self.allow_outside))
     }
 
-    fn outputs(&self, names_logs: bool) -> Result<Outputs> {
+    fn outputs(&self, names_logs: bool, out: Box<dyn Write>, ledger: Option<Ledger>) -> Result<Outputs> {
         let verdicts =
             self.verdicts.as_deref().map(|path| VerdictFile::create(path, names_logs)).transpose()?;
         Ok(Outputs {
-            findings: Findings::new(self.text_output(), self.max_findings),
+            findings: Findings::new(out, self.max_findings),
+            ledger,
             verdicts,
             uniformity: Uniformity::default(),
             summary: Summary::default(),
         })
-    }
-
-    /// Standard output, unless the verdicts go there.
-    fn text_output(&self) -> Box<dyn Write> {
-        match self.verdicts.as_deref().is_some_and(files::is_standard) {
-            true => Box::new(io::stderr()),
-            false => Box::new(io::stdout()),
-        }
     }
 }
 
 struct Outputs {
     findings: Findings<Box<dyn Write>>,
     verdicts: Option<VerdictFile>,
+    ledger: Option<Ledger>,
     uniformity: Uniformity,
     summary: Summary,
 }
@@ -132,6 +147,7 @@ impl Sink for Outputs {
     fn take(&mut self, log: &str, judgements: &[Judgement]) -> Result<()> {
         self.findings.take(log, judgements)?;
         self.verdicts.iter_mut().try_for_each(|file| file.take(log, judgements))?;
+        self.ledger.iter_mut().try_for_each(|ledger| ledger.take(log, judgements))?;
         self.uniformity.take(log, judgements)?;
         self.summary.take(log, judgements)
     }
@@ -155,15 +171,8 @@ impl Outputs {
 }
 
 pub fn status(counts: &Counts, allow_outside: bool) -> Status {
-    let of_verdict = |verdict| match verdict {
-        Verdict::Pass => Status::Held,
-        Verdict::Outside if allow_outside => Status::Held,
-        Verdict::Fail | Verdict::Outside => Status::Finding,
-        Verdict::Unknown => Status::Undecided,
-        Verdict::Unreadable => Status::Unable,
-    };
     let seen = Verdict::ALL.into_iter().filter(|&verdict| counts.of(verdict) > 0);
-    seen.map(of_verdict).max().unwrap_or(Status::Held)
+    seen.map(|verdict| Status::of_row(verdict, allow_outside)).max().unwrap_or(Status::Held)
 }
 
 pub fn name_unknown_columns(log: &Log) {

@@ -1,15 +1,17 @@
 //! `zoracle compare`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use zoracle::compare::{self, Verdict};
+use zoracle::compare;
 use zoracle::model::{ModelOptions, Operation};
-use zoracle::{Error, Model, Result};
+use zoracle::report::Report;
+use zoracle::{Error, Model, Result, files};
 
 use super::Status;
 use super::domains::SplitArgs;
 use super::options::{ModelArgs, protect_sources};
+use super::report::ReportArgs;
 
 /// Show where another schema breaks an operation
 #[derive(clap::Args)]
@@ -26,6 +28,8 @@ pub struct Args {
     split: SplitArgs,
     #[command(flatten)]
     model: ModelArgs,
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 #[derive(clap::Args)]
@@ -41,6 +45,7 @@ impl OtherSpecArgs {
         let (mut spec, mut options) = (zoracle_grammar::load(spec)?, args.options());
         let mut other = other.to_owned();
         if let Some(path) = &self.other_spec {
+            files::protect(path);
             if options.operations.is_empty() {
                 let found = Model::new(spec.clone(), &options)?.operations;
                 options.operations = found.iter().map(|operation| operation.name.to_string()).collect();
@@ -55,16 +60,18 @@ impl OtherSpecArgs {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
+    let reports = args.report.reports();
+    reports.around("compare", &args.spec, |report| judge(args, &mut reports.text(), report))
+}
+
+fn judge(args: &Args, out: &mut impl Write, report: &mut Report) -> Result<Status> {
     let (model, other) = args.source.load(&args.model, &args.spec, &args.other)?;
     let comparison =
         compare::compare(&model, &model.operation(&args.operation)?, &other, &args.split.options())?;
     if comparison.domains.is_empty() {
         return Err(Error::Input(format!("{} can never run, so there is nothing to compare", comparison.op)));
     }
-    write!(io::stdout().lock(), "{comparison}")?;
-    Ok(match comparison.domains.iter().map(|domain| domain.verdict).max() {
-        Some(Verdict::Faulty) => Status::Finding,
-        Some(Verdict::Unknown) => Status::Undecided,
-        _ => Status::Held,
-    })
+    write!(out, "{comparison}")?;
+    report.add_comparison(&model, &comparison);
+    Ok(report.worst())
 }

@@ -7,11 +7,13 @@ use clap::builder::RangedU64ValueParser;
 use comfy_table::{ContentArrangement, Table, presets};
 use rayon::prelude::*;
 use zoracle::domains::{self, Entry, SplitOptions};
+use zoracle::report::Report;
 use zoracle::rows::io_error;
 use zoracle::{Error, Model, Result, files};
 
 use super::Status;
 use super::options::ModelArgs;
+use super::report::ReportFiles;
 
 /// The width of a table that does not go to a terminal.
 const WIDTH: u16 = 160;
@@ -27,6 +29,8 @@ pub struct Args {
     split: SplitArgs,
     #[command(flatten)]
     model: ModelArgs,
+    #[command(flatten)]
+    report: ReportFiles,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -56,6 +60,11 @@ impl SplitArgs {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
+    let reports = args.report.reports();
+    reports.around("domains", &args.spec, |report| list(args, reports.text(), report))
+}
+
+fn list(args: &Args, mut out: impl Write, report: &mut Report) -> Result<Status> {
     let model = load_system(&args.model, &args.spec)?;
     let tabulate = |operation| {
         let domains = domains::split(&model, operation, &args.split.options());
@@ -64,7 +73,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let (tables, domains): (Vec<_>, Vec<_>) =
         model.operations.par_iter().with_max_len(1).map(tabulate).unzip();
     let entries = tables.concat();
-    let mut out = io::stdout().lock();
+    report.add_domains(&model, &domains, &tables);
     match args.format {
         Format::Table => tables.iter().try_for_each(|table| write_table(&mut out, table))?,
         Format::Csv => write_csv(&mut out, &entries).map_err(io_error)?,

@@ -1,17 +1,20 @@
 //! `zoracle eval`.
 
-use std::io::{Write, stdout};
+use std::io::Write;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
 use zoracle::cells::{Codec, Notation};
+use zoracle::report::{Case, Report};
 use zoracle::{Error, Model, Result};
 use zoracle_grammar::core::{Op, Shape, Term};
+use zoracle_grammar::source::Place;
 use zoracle_solver::conjecture::value_of;
 use zoracle_solver::{Stop, Value};
 
 use super::Status;
 use super::options::ModelArgs;
+use super::report::ReportArgs;
 
 /// Evaluate a term, or the spec's conjectures
 #[derive(clap::Args)]
@@ -26,39 +29,55 @@ pub struct Args {
     values: Notation,
     #[command(flatten)]
     model: ModelArgs,
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
+    let reports = args.report.reports();
+    reports.around("eval", &args.spec, |report| evaluate(args, &mut reports.text(), report))
+}
+
+fn evaluate(args: &Args, out: &mut impl Write, report: &mut Report) -> Result<Status> {
     let model = args.model.load(&args.spec)?;
     let questions = questions(&model, args)?;
     let answers: Vec<_> =
         questions.par_iter().map(|(_, term)| value_of(&model.theory, term, &model.solver)).collect();
-    let mut worst = Status::Held;
-    for ((prefix, term), answer) in questions.iter().zip(answers) {
-        let (text, status) = match answer {
-            Ok(Value::Bool(true)) => ("true".into(), Status::Held),
-            Ok(Value::Bool(false)) => ("false".into(), Status::Finding),
+    report.add_spec(&model);
+    for ((place, term), answer) in questions.iter().zip(answers) {
+        let prefix = place.map(|place| format!("{}: ", place.line)).unwrap_or_default();
+        let (group, name) =
+            (if place.is_some() { "conjectures" } else { "term" }, term.display(model.spec()));
+        let case = |verdict, status| Case::new(group, &name, verdict, status);
+        let (mut case, value) = match answer {
+            Ok(Value::Bool(true)) => (case("true", Status::Held), None),
+            Ok(Value::Bool(false)) => (case("false", Status::Finding), None),
             Ok(value) => {
-                let codec = Codec::new(model.spec(), term.ty(), &shape(&model, term));
-                (codec.write(&value, args.values), Status::Held)
+                let text =
+                    Codec::new(model.spec(), term.ty(), &shape(&model, term)).write(&value, args.values);
+                (case("value", Status::Held).with("value", &text), Some(text))
             }
-            Err(Stop::Undefined) => ("undefined".into(), Status::Finding),
+            Err(Stop::Undefined) => (case("undefined", Status::Finding), None),
             Err(Stop::Unknown(reason)) => {
                 eprintln!("note: {prefix}{reason}");
-                ("unknown".into(), Status::Undecided)
+                (case("unknown", Status::Undecided).because(reason), None)
             }
         };
-        writeln!(stdout(), "{prefix}{text}")?;
-        worst = worst.max(status);
+        writeln!(out, "{prefix}{}", value.as_ref().unwrap_or(&case.verdict))?;
+        if let Some(place) = place {
+            case = case.at(place.file, place.line as u64);
+        }
+        report.add(case);
     }
-    Ok(worst)
+    report.say(report.tally());
+    Ok(report.worst())
 }
 
-/// The terms to evaluate, each with what stands before its answer.
-fn questions(model: &Model, args: &Args) -> Result<Vec<(String, Term)>> {
+/// The terms to evaluate, each with its place if it is a conjecture.
+fn questions<'m>(model: &'m Model, args: &Args) -> Result<Vec<(Option<Place<'m>>, Term)>> {
     let spec = model.spec();
     if let Some(text) = &args.term {
-        return Ok(vec![(String::new(), zoracle_grammar::load_term(spec, &[], text)?)]);
+        return Ok(vec![(None, zoracle_grammar::load_term(spec, &[], text)?)]);
     }
     if spec.conjectures.is_empty() {
         return Err(Error::Input(format!(
@@ -66,12 +85,7 @@ fn questions(model: &Model, args: &Args) -> Result<Vec<(String, Term)>> {
             args.spec.display()
         )));
     }
-    let line = |span| format!("{}: ", spec.line(span).unwrap_or_default());
-    Ok(spec
-        .conjectures
-        .iter()
-        .map(|conjecture| (line(conjecture.span), conjecture.predicate.clone()))
-        .collect())
+    Ok(spec.conjectures.iter().map(|each| (spec.sources.place(each.span), each.predicate.clone())).collect())
 }
 
 fn shape(model: &Model, term: &Term) -> Shape {

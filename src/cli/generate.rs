@@ -8,16 +8,18 @@ use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
 use zoracle::model::Operation;
 use zoracle::oracle::{self, Coverage, Summary};
+use zoracle::report::Report;
 use zoracle::rows::{Catalog, Log};
 use zoracle::suite::manifest::OperationEntry;
 use zoracle::suite::{self, Change, Folder, Suite, SuiteOptions};
 use zoracle::tactics::{IntRange, Partitions, Tactic, TacticOptions};
 use zoracle::{Error, Model, Result, compare, files};
 
+use super::Status;
 use super::compare::OtherSpecArgs;
 use super::domains::{SplitArgs, load_system};
 use super::options::{LogArgs, ModelArgs, SeedArgs, ShardArgs, StyleArgs};
-use super::{Status, process};
+use super::report::ReportArgs;
 
 /// Write a CSV suite for each operation
 #[derive(clap::Args)]
@@ -58,6 +60,8 @@ pub struct Args {
     shard: ShardArgs,
     #[command(flatten)]
     seed: SeedArgs,
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 /// Which goals to set.
@@ -94,7 +98,27 @@ impl TacticArgs {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let options = SuiteOptions {
+    let stems =
+        args.specs.iter().map(|spec| spec.file_stem().unwrap_or_default().to_string_lossy().into_owned());
+    let (stems, reports) = (suite::file_stems(&stems.collect_vec()), args.report.reports());
+    reports.around_each("generate", &args.specs, |index, report| {
+        let (spec, mut output, mut out) = (&args.specs[index], args.output.clone(), reports.text());
+        if args.specs.len() > 1 {
+            writeln!(out, "{}", spec.display())?;
+            output.push(&stems[index]);
+        }
+        generate(args, spec, &output, out, report)
+    })
+}
+
+fn generate(
+    args: &Args,
+    spec: &Path,
+    output: &Path,
+    mut out: impl Write,
+    report: &mut Report,
+) -> Result<Status> {
+    let mut options = SuiteOptions {
         split: args.split.options(),
         tactics: args.tactics.options()?,
         invalid: args.invalid,
@@ -105,24 +129,6 @@ pub fn run(args: &Args) -> Result<Status> {
         shard: args.shard.shard,
         fixed: args.model.constants.clone(),
     };
-    if let [spec] = args.specs.as_slice() {
-        return generate(args, &options, spec, &args.output);
-    }
-    let stems =
-        args.specs.iter().map(|spec| spec.file_stem().unwrap_or_default().to_string_lossy().into_owned());
-    let mut worst = Status::Held;
-    for (spec, stem) in args.specs.iter().zip(suite::file_stems(&stems.collect_vec())) {
-        writeln!(io::stdout(), "{}", spec.display())?;
-        worst = worst.max(generate(args, &options, spec, &args.output.join(stem)).unwrap_or_else(|error| {
-            process::report(&error);
-            Status::Unable
-        }));
-    }
-    Ok(worst)
-}
-
-fn generate(args: &Args, options: &SuiteOptions, spec: &Path, output: &Path) -> Result<Status> {
-    let mut options = options.clone();
     let model = match &args.refine_by {
         Some(other) => refined(args, spec, other, &mut options)?,
         None => load_system(&args.model, spec)?,
@@ -134,7 +140,8 @@ fn generate(args: &Args, options: &SuiteOptions, spec: &Path, output: &Path) -> 
     let suite = with_progress(&model, &options, &folder)?;
     let changes = if args.check { folder.changes(&suite)? } else { folder.write(&suite)? };
 
-    let mut out = io::stdout().lock();
+    report.add_suite(&model, &suite, output, &options.split);
+    report.add_stale(if args.check { &changes } else { &[] });
     writeln!(out, "{}", model.summary())?;
     let mut status = Status::Held;
     for entry in &suite.manifest.operations {

@@ -12,6 +12,7 @@ mod options;
 mod packaging;
 mod predict;
 mod process;
+mod report;
 mod run;
 mod scaffold;
 mod sequences;
@@ -24,6 +25,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use zoracle::report::Status;
 use zoracle::{Result, files};
 
 /// A test-data generator and oracle for the Z notation
@@ -70,27 +72,13 @@ enum Command {
     Man(packaging::Man),
 }
 
-/// How a command that did its job ended. A worse status is greater.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    Held,
-    Undecided,
-    Finding,
-    Unable,
-}
-
 pub fn main() -> ExitCode {
     process::handle_interruptions();
     let status = run().unwrap_or_else(|error| {
         process::report(&error);
         Status::Unable
     });
-    ExitCode::from(match status {
-        Status::Held => 0,
-        Status::Finding => 1,
-        Status::Unable => 2,
-        Status::Undecided => 3,
-    })
+    ExitCode::from(status.exit_code())
 }
 
 fn run() -> Result<Status> {

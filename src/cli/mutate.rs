@@ -13,6 +13,7 @@ use super::Status;
 use super::check::name_unknown_columns;
 use super::domains::load_system;
 use super::options::{LogArgs, ModelArgs, StyleArgs};
+use super::report::ReportArgs;
 
 /// Score a suite or log by the spec mutants that it tells apart
 #[derive(clap::Args)]
@@ -33,9 +34,16 @@ pub struct Args {
     log: LogArgs,
     #[command(flatten)]
     style: StyleArgs,
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
+    let reports = args.report.reports();
+    reports.around("mutate", &args.spec, |whole| score(args, &mut reports.text(), whole))
+}
+
+fn score(args: &Args, out: &mut impl Write, whole: &mut zoracle::report::Report) -> Result<Status> {
     let model = load_system(&args.model, &args.spec)?;
     eprintln!("{}", model.summary());
     let (catalog, options) = (Catalog::new(&model), args.log.options()?);
@@ -57,8 +65,10 @@ pub fn run(args: &Args) -> Result<Status> {
     if report.mutants.is_empty() {
         return Err(Error::Input(format!("{}: its operations have nothing to mutate", args.spec.display())));
     }
-    write_report(&mut io::stdout().lock(), &report, args.all)?;
-    Ok(status(&report, args.min_score.into()))
+    write_report(out, &report, args.all)?;
+    let status = status(&report, args.min_score.into());
+    whole.add_mutants(&model, &report, status);
+    Ok(status)
 }
 
 /// The files of a suite's folder, or the one file.

@@ -27,10 +27,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let model = args.judge.load(&args.spec)?;
-    if model.init.is_none() && !args.from_anywhere {
-        eprintln!("the spec has no initialisation, so a run may start in any valid state");
-    }
     let options = Options { from_anywhere: args.from_anywhere, stutter: args.stutter, ..Options::default() };
-    args.judge.run(&model, &args.logs, &Mode { judge: oracle::trace, sharding: Sharding::ByTrace, options })
+    let mode = Mode { command: "trace", judge: oracle::trace, sharding: Sharding::ByTrace, options };
+    args.judge.run(&args.spec, &args.logs, &mode, |model| {
+        if model.init.is_none() && !args.from_anywhere {
+            eprintln!("the spec has no initialisation, so a run may start in any valid state");
+        }
+    })
 }

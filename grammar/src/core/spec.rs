@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::{Name, Term, Type, Var};
 use crate::source::{Sources, Span};
 use crate::syntax::Notation;
+use crate::syntax::ast::Paragraph;
 use crate::typing::Environment;
 
 /// Everything is listed in the order of the text. Generic definitions are gone: a use of a generic
@@ -14,6 +15,8 @@ use crate::typing::Environment;
 #[derive(Clone, Debug, Default)]
 pub struct Spec {
     pub sources: Sources,
+    /// The text as its author wrote it, for showing.
+    pub paragraphs: Arc<[Paragraph]>,
     pub given_sets: Vec<Name>,
     pub free_types: IndexMap<Name, FreeType>,
     /// The variables of axiomatic definitions, all [global](Var::global).

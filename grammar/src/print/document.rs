@@ -27,7 +27,8 @@ fn unboxed(text: &str) -> String {
     format!("─ {} └\n", text.replace('\n', "\n  "))
 }
 
-fn paragraph(kind: &ParagraphKind) -> Option<String> {
+/// One paragraph, unless it has a syntax error.
+pub fn paragraph(kind: &ParagraphKind) -> Option<String> {
     Some(match kind {
         ParagraphKind::Section { name, parents } if parents.is_empty() => {
             unboxed(&format!("section {}", name.text))
@@ -76,7 +77,8 @@ fn free_type(free: &FreeType) -> String {
     format!("{} ::= {}", free.name.text, branches.join(" | "))
 }
 
-fn parameters(formals: &[Ident]) -> String {
+/// Formal parameters in their brackets, if there are any.
+pub fn parameters(formals: &[Ident]) -> String {
     if formals.is_empty() { String::new() } else { format!("[{}]", names(formals)) }
 }
 

@@ -6,13 +6,13 @@ mod expanded;
 mod phrase;
 mod term;
 mod types;
-mod written;
+pub mod written;
 
 use std::fmt;
 
 use ecow::eco_format;
 
-pub use self::document::document;
+pub use self::document::{document, paragraph, parameters};
 pub use self::expanded::schema;
 use self::phrase::{Level, Phrase};
 use self::term::Printer;

@@ -1,0 +1,168 @@
+//! What a suite or a log does to each conjunct of the spec.
+//!
+//! A row exercises the conjuncts of the branches that it takes. All the rows of a domain take the same
+//! branches, so the domain's witness stands for them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use zoracle_grammar::core::{Binder, Kind, Op, Term};
+use zoracle_grammar::source::Span;
+use zoracle_solver::eval::truth;
+use zoracle_solver::{Assignment, Truth};
+
+use super::{Evidence, Survey};
+use crate::Model;
+use crate::domains::Status;
+use crate::report::citation::citations;
+
+/// Where operations share a conjunct, the greatest of its marks counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mark {
+    /// Proved: no allowed call takes its branch.
+    NeverTrue,
+    Unexercised,
+    /// Of a phrase that has some branches that are exercised, and some that are not.
+    Partial,
+    Exercised,
+    Violated,
+}
+
+/// A conjunct that is known to occur, but not whether a row exercises it, has `None`.
+pub type Marks = BTreeMap<Span, Option<Mark>>;
+
+impl Mark {
+    pub const ALL: [Mark; 5] =
+        [Mark::Exercised, Mark::Partial, Mark::Unexercised, Mark::Violated, Mark::NeverTrue];
+
+    pub fn words(self) -> &'static str {
+        match self {
+            Mark::NeverTrue => "never true",
+            Mark::Unexercised => "never exercised",
+            Mark::Partial => "partly exercised",
+            Mark::Exercised => "exercised",
+            Mark::Violated => "violated",
+        }
+    }
+
+    /// The mark of a phrase whose parts have these.
+    pub fn of_parts(parts: impl Iterator<Item = Option<Mark>>) -> Option<Mark> {
+        match parts.minmax().into_option()? {
+            (Some(Mark::NeverTrue | Mark::Unexercised), Some(Mark::Exercised)) => Some(Mark::Partial),
+            (None, Some(Mark::NeverTrue)) => None,
+            (_, greatest) => greatest,
+        }
+    }
+}
+
+pub(super) fn of(model: &Model, surveys: &[Survey], evidence: Option<&Evidence>) -> Marks {
+    let found: Vec<_> =
+        surveys.par_iter().flat_map_iter(|survey| exercised(model, survey, evidence)).collect();
+    let mut marks = Marks::new();
+    // A proof that one operation never takes a branch says nothing if another may.
+    for (span, mark) in found.into_iter().sorted_by_key(|&(_, mark)| (mark != Some(Mark::NeverTrue), mark)) {
+        marks.insert(span, mark);
+    }
+    let reasons = evidence.map_or(&[][..], |evidence| &evidence.violations);
+    marks.extend(violated(model, reasons).into_iter().map(|span| (span, Some(Mark::Violated))));
+    marks
+}
+
+fn exercised(model: &Model, survey: &Survey, evidence: Option<&Evidence>) -> Vec<(Span, Option<Mark>)> {
+    let Survey { operation, domains, .. } = survey;
+    let Some(schema) = model.spec().schemas.get(&operation.name) else { return Vec::new() };
+    let witnesses = domains.list.iter().filter_map(|domain| {
+        let Status::Feasible(witness) = &domain.status else { return None };
+        Some((
+            &**witness,
+            evidence.is_some_and(|evidence| evidence.usage(&operation.name, &domain.name).rows > 0),
+        ))
+    });
+    let witnesses = witnesses.sorted_by_key(|(_, is_met)| !is_met).collect_vec();
+    let mut session = model.session(operation);
+    let mut mark = |condition: &Term| {
+        let takes = |witness: &Assignment| truth(&model.theory, condition, witness) == Truth::True;
+        let mut is_dead = || session.refutes(&[operation.body.clone(), condition.clone()]);
+        match witnesses.iter().find(|(witness, _)| takes(witness)) {
+            Some((_, true)) => Some(Mark::Exercised),
+            None if domains.is_dead() || is_dead() => Some(Mark::NeverTrue),
+            _ => evidence.map(|_| Mark::Unexercised),
+        }
+    };
+    let branches = branches(model, &schema.predicate, &mut FxHashMap::default());
+    let marked = branches.iter().map(|(condition, spans)| (spans, mark(&model.theory.expand(condition))));
+    marked.flat_map(|(spans, mark)| spans.iter().map(move |&span| (span, mark))).collect()
+}
+
+/// The places of a predicate's conjuncts, under the condition on which a row that satisfies it takes their branch.
+type Branches = IndexMap<Term, BTreeSet<Span>>;
+
+fn branches(model: &Model, term: &Term, memo: &mut FxHashMap<usize, Rc<Branches>>) -> Rc<Branches> {
+    if let Some(known) = memo.get(&term.id()) {
+        return known.clone();
+    }
+    let is_compound =
+        matches!(term.kind(), Kind::Op(Op::And | Op::Or | Op::Implies, _) | Kind::Bind(Binder::Exists, _));
+    let mut found = Branches::new();
+    // A labelled term stands at the name that refers to it.
+    if !is_compound || term.label().is_some() || term.as_bool().is_some() {
+        found.entry(Term::bool(true)).or_default().insert(term.span());
+    }
+    for child in term.children().filter(|_| is_compound) {
+        for (inner, spans) in branches(model, child, memo).iter() {
+            // An invariant is never split, so one witness cannot stand for the rows on its cases.
+            let condition =
+                if model.is_context(term) { Term::bool(true) } else { condition(term, child, inner) };
+            found.entry(condition).or_default().extend(spans);
+        }
+    }
+    memo.entry(term.id()).or_insert(Rc::new(found)).clone()
+}
+
+/// When a row takes the branch of `parent` that lies in `child` under the condition `inner`.
+fn condition(parent: &Term, child: &Term, inner: &Term) -> Term {
+    let with_inner = |term: &Term| Term::and([term.clone(), inner.clone()]);
+    match parent.kind() {
+        Kind::Op(Op::Or, _) => with_inner(child),
+        Kind::Op(Op::Implies, sides) => with_inner(&sides[0]),
+        Kind::Bind(_, scope) if inner.as_bool().is_none() => {
+            Term::bind(Binder::Exists, scope.vars.clone(), scope.guard.clone(), with_inner(&scope.body))
+        }
+        _ => inner.clone(),
+    }
+}
+
+/// The places of the terms that these reasons quote.
+fn violated(model: &Model, reasons: &[String]) -> BTreeSet<Span> {
+    let spec = model.spec();
+    let cited = reasons.iter().flat_map(|reason| {
+        citations(reason).filter_map(move |citation| {
+            let place = (citation.source(&spec.sources)?.name.as_str(), citation.line);
+            Some((place, reason[..citation.range.start].trim_end()))
+        })
+    });
+    let cited = cited.unique().into_group_map();
+    let mut candidates = FxHashMap::<_, BTreeSet<_>>::default();
+    let (mut pending, mut seen) =
+        (spec.schemas.values().map(|schema| &schema.predicate).collect_vec(), FxHashSet::default());
+    pending.extend(&spec.axioms);
+    while let Some(term) = pending.pop().filter(|_| !cited.is_empty()) {
+        pending.extend(term.children().filter(|child| seen.insert(child.id())));
+        let place = spec.sources.place(term.span()).map(|place| (place.file, place.line));
+        if let Some(place) = place.filter(|place| cited.contains_key(place)) {
+            let text = model.theory.expand(term).display(spec).to_string();
+            candidates.entry(place).or_default().insert((text, term.span()));
+        }
+    }
+    let quoted = |(place, terms): (_, &BTreeSet<(String, Span)>)| {
+        let longest = |quote: &&str| {
+            terms.iter().filter(|(text, _)| quote.ends_with(text)).max_set_by_key(|(text, _)| text.len())
+        };
+        cited[place].iter().flat_map(longest).map(|&(_, span)| span).collect_vec()
+    };
+    candidates.iter().flat_map(quoted).collect()
+}

@@ -1,0 +1,9 @@
+//! Filling a report from each command's results, a file for each kind.
+
+mod compare;
+mod domains;
+mod lint;
+mod log;
+mod mutants;
+
+pub use log::Ledger;
