@@ -1,6 +1,6 @@
 //! What is known of each variable of one call.
 
-use zoracle_grammar::core::{Term, Var};
+use zoracle_grammar::core::{Spec, Term, Type, Var};
 use zoracle_solver::{Assignment, Value};
 
 use crate::model::{Operation, Role, Variable};
@@ -30,6 +30,11 @@ impl Cell {
 
     pub fn symbol(symbol: &Var) -> Cell {
         Cell::Hidden(Term::var(symbol))
+    }
+
+    /// The term over symbols that it equals, if any.
+    pub fn term(&self, spec: &Spec, ty: &Type) -> Option<Term> {
+        self.value().map(|value| value.to_term(spec, ty)).or_else(|| self.hidden().cloned())
     }
 
     pub fn hidden(&self) -> Option<&Term> {

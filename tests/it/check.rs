@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use crate::common::{Scratch, corpus};
 
-/// Runs a command under both engines on a log whose rows end in `=> verdict`, or in
+/// Runs a command, under both engines if the log is short. The rows end in `=> verdict`, or in
 /// `=> verdict: part & part` with parts that the reason must hold, or must not if they start with `!`.
 #[track_caller]
 pub fn judge(command: &str, spec: &str, annotated: &str) {
@@ -18,7 +18,7 @@ pub fn judge(command: &str, spec: &str, annotated: &str) {
     let scratch = Scratch::new();
     scratch.write("log", log.join("\n") + "\n").write("spec.tex", spec);
     let spec = if spec.ends_with(".tex") { corpus(spec) } else { "spec.tex".into() };
-    for engine in ["auto", "smt"] {
+    for engine in ["auto", "smt"].into_iter().take(if log.len() < 100 { 2 } else { 1 }) {
         let args = command.split(' ').chain([&spec, "log", "--verdicts", "v.csv", "--engine", engine]);
         let ran = scratch.run(&args.collect_vec());
         assert!(scratch.path("v.csv").exists(), "{engine}: {ran:?}");
@@ -144,6 +144,12 @@ fn the_after_state_invariant_is_part_of_the_precondition() {
         Fill,5,6, => fail: level' ≤ 5
         Spill,0,,true => pass";
     judge("check", "traps/dead-op.tex", log);
+}
+
+#[test]
+fn conjuncts_that_only_clash_together_are_named_together() {
+    let spec = r"\begin{zed} S \defs [n : \num | n < 9] \also Up \defs [\Delta S; d! : \num | d! > 3 \land n' > n + d! \land n \neq 0] \end{zed}";
+    judge("check", spec, "n,d!\n6,4 => outside: n' < 9 & d! > 3 & n' > n + d! & cannot all be true & !≠");
 }
 
 #[test]

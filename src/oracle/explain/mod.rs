@@ -26,6 +26,8 @@ pub struct Diagnosis {
     pub reason: String,
     /// The operation's variables on which the reason rests.
     pub concerned: Vec<Var>,
+    /// Whether the call starts from a valid state, inside the precondition.
+    pub is_in_domain: bool,
 }
 
 /// A row that none of its cases explains.
@@ -101,7 +103,7 @@ impl Failure<'_, '_> {
             Some((case, reason)) => {
                 let verdict = if self.allow_outside { Verdict::Unknown } else { Verdict::Fail };
                 let diagnosis = describe(self.stepper, &[case], Question::Step, &self.clash);
-                diagnosis.opening(
+                Diagnosis { is_in_domain: false, ..diagnosis }.opening(
                     verdict,
                     &format!("whether the precondition holds is undecided ({reason}), but "),
                 )
@@ -136,7 +138,7 @@ impl Diagnosis {
             ),
         };
         let mut judgement = Judgement::new(stepper.catalog, row, None, self.verdict, reason);
-        if let ([case], Verdict::Fail) = (cases, self.verdict) {
+        if let ([case], Verdict::Fail, true) = (cases, self.verdict, self.is_in_domain) {
             stepper.search(case.op()).load_case(case);
             observer.observe(stepper, case.op(), &mut judgement);
         }

@@ -1,15 +1,16 @@
 //! Putting a failure into words.
 
 use itertools::Itertools;
-use zoracle_grammar::core::{Term, Var};
+use zoracle_grammar::core::{Substitution, Term, Var};
+use zoracle_solver::Session;
 
 use super::Diagnosis;
 use super::blame::{Blame, is_guard};
 use super::evidence::Evidence;
-use super::values::{MAX_LISTED, contrast, numbered};
+use super::values::{MAX_LISTED, contrast, listed, numbered};
 use crate::Model;
 use crate::model::Role;
-use crate::oracle::case::{Case, Cell};
+use crate::oracle::case::Case;
 use crate::oracle::hidden::Clash;
 use crate::oracle::question::{Question, other_side};
 use crate::oracle::{Stepper, Verdict};
@@ -42,7 +43,13 @@ pub fn describe(stepper: &mut Stepper, cases: &[Case], question: Question, clash
         .filter(|var| grounds.iter().any(|term| term.mentions(var)))
         .cloned()
         .collect();
-    Diagnosis { verdict: Verdict::Fail, op, reason, concerned }
+    Diagnosis {
+        verdict: Verdict::Fail,
+        op,
+        reason,
+        concerned,
+        is_in_domain: question != Question::ValidBefore,
+    }
 }
 
 /// What the row and the earlier ones need of the constants, or else just which rows those are.
@@ -73,11 +80,14 @@ impl Evidence<'_, '_> {
             return (self.values_seen(&grounds, None), grounds);
         }
         if blame.faults.is_empty() {
-            let suspects = Some(self.suspects(own, clash)).filter(|terms| !terms.is_empty());
-            let suspects = suspects.unwrap_or_else(|| self.suspects(context, clash));
-            let cited = suspects.iter().take(MAX_FAULTS).map(|term| self.model.cite(term)).join(" and ");
-            let subject = if cited.is_empty() { "the predicate" } else { &cited };
-            return (format!("{subject} cannot be true{}", self.values_seen(&suspects, None)), suspects);
+            let clashing = self.clashing([context, own].concat(), clash);
+            let cited = clashing.iter().map(|term| self.model.cite(term)).collect_vec();
+            let words = match cited.as_slice() {
+                [] => "the predicate cannot be true".into(),
+                [only] => format!("{only} cannot be true"),
+                all => format!("{} cannot all be true", listed(all, "and", true)),
+            };
+            return (words + &self.values_seen(&clashing, None), clashing);
         }
         let mut faults = self.first_causes(blame.faults);
         faults.extend(blame.alternatives.into_iter().filter(is_guard));
@@ -109,27 +119,28 @@ impl Evidence<'_, '_> {
         faults
     }
 
-    /// The conjuncts through which the clash may have come, when none is false by itself.
-    fn suspects(&self, mut conjuncts: Vec<Term>, clash: &Clash) -> Vec<Term> {
-        let case = self.cases[0];
-        let in_clash =
-            |hidden: &Term| clash.new.iter().flat_map(Term::free_vars).any(|symbol| hidden.mentions(symbol));
-        let is_suspect = |var: &Var| match self.slot(var).map(|slot| (slot, &case.cells[slot])) {
-            Some((_, Cell::Hidden(term))) => in_clash(term),
-            Some((slot, Cell::Known(_))) => {
-                case.revealed.iter().any(|(at, term)| *at == slot && in_clash(term))
-            }
-            _ => clash.new.iter().flat_map(Term::free_vars).any(|symbol| symbol.name == var.name),
-        };
-        let is_fact = |term: &Term| {
-            !term.span().is_nowhere() && clash.new.iter().any(|fact| fact.span() == term.span())
-        };
-        if conjuncts.iter().any(is_fact) {
-            conjuncts.retain(is_fact);
-        } else {
-            conjuncts.retain(|term| term.free_vars().iter().any(is_suspect));
-        }
+    /// A minimal set of the conjuncts that cannot be true together with the known values and the
+    /// earlier facts, or all of them if none is found.
+    fn clashing(&self, conjuncts: Vec<Term>, clash: &Clash) -> Vec<Term> {
+        let (case, spec) = (self.cases[0], self.model.spec());
+        let known = self.operation.variables.iter().zip(&case.cells);
+        let known: Substitution = known
+            .filter_map(|(each, cell)| Some((each.var.clone(), cell.term(spec, &each.var.ty)?)))
+            .collect();
+        let revealed = case
+            .revealed
+            .iter()
+            .map(|(slot, term)| term.equals(&known[&self.operation.variables[*slot].var]));
+        let given = clash.earlier.iter().map(|(_, fact)| fact.clone()).chain(revealed).collect_vec();
+        let closed = conjuncts.iter().map(|conjunct| conjunct.substitute(&known)).collect_vec();
+        let core = Session::new(&self.model.theory, &[], &given, &self.model.solver).explain(&closed);
         conjuncts
+            .into_iter()
+            .zip(&closed)
+            .filter(|(_, closed)| core.contains(closed))
+            .map(|(conjunct, _)| conjunct)
+            .unique()
+            .collect()
     }
 
     fn fault(&mut self, fault: &Term, grounds: &[Term]) -> String {

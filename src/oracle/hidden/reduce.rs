@@ -122,11 +122,8 @@ impl<'c> Reducer<'c> {
         if let Kind::Op(..) = term.kind() {
             return term.map_children(|child| self.close(child, cells, engine));
         }
-        let meaning = |var: &Var| match &cells[self.narrower.program.slot(var)?] {
-            Cell::Known(value) => Some((var.clone(), value.to_term(spec, &var.ty))),
-            Cell::Hidden(term) => Some((var.clone(), term.clone())),
-            Cell::Open => None,
-        };
+        let meaning =
+            |var: &Var| Some((var.clone(), cells[self.narrower.program.slot(var)?].term(spec, &var.ty)?));
         term.substitute(&term.free_vars().iter().filter_map(meaning).collect::<Substitution>())
     }
 }
@@ -147,12 +144,8 @@ impl Residue {
             }
             let symbol = knowledge.fresh(var);
             for residue in &mut residues {
-                let value = match &residue.cells[index] {
-                    Cell::Known(value) => value.to_term(model.spec(), &var.ty),
-                    Cell::Hidden(term) => term.clone(),
-                    Cell::Open => continue,
-                };
-                residue.facts.push(Term::var(&symbol).equals(&value));
+                let value = residue.cells[index].term(model.spec(), &var.ty);
+                residue.facts.extend(value.map(|value| Term::var(&symbol).equals(&value)));
             }
             cells[index] = Cell::symbol(&symbol);
         }

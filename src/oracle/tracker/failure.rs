@@ -93,7 +93,7 @@ impl Tracker<'_> {
             .map(|(_, words)| words)
             .join("; ");
         let reason = format!("the row does not start where the run is: {words}");
-        Diagnosis { verdict: Verdict::Fail, op: call.op, reason, concerned: Vec::new() }
+        Diagnosis { verdict: Verdict::Fail, op: call.op, reason, concerned: Vec::new(), is_in_domain: false }
     }
 
     fn origin(&self, run: &Run, place: usize, call: &Call) -> String {

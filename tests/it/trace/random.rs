@@ -96,7 +96,11 @@ fn for_each_log(agrees: impl Fn(&Catalog, &[Vec<Step>], &[Shown], &[Row], Engine
                 &catalog,
                 &LogOptions::default(),
             );
-            reader.unwrap().for_each(|row| Ok(rows.push(row))).unwrap();
+            let keep = |batch: Vec<Row>| {
+                rows.extend(batch);
+                Ok(())
+            };
+            reader.unwrap().process(|batch| batch.collect(), keep).unwrap();
             if let Err(wrong) = agrees(&catalog, &steps, &shown, &rows, engine) {
                 panic!("seed {seed}, {engine:?}: {wrong}\n{text}\n{log}");
             }
