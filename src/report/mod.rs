@@ -112,7 +112,9 @@ impl Report {
     }
 
     fn detail(&mut self, key: &'static str, value: impl Serialize) {
-        self.details.insert(key.into(), serde_json::json!(value));
+        if self.depth > Depth::Nothing {
+            self.details.insert(key.into(), serde_json::json!(value));
+        }
     }
 
     /// The cases of each group, in order of first appearance.

@@ -1,13 +1,21 @@
 //! The test tree: each operation, its domains, and the goals within each.
 
+use std::iter;
+
 use super::{Evidence, Mark, Survey, Usage};
 use crate::domains::Entry;
 use crate::report::tally;
 
+/// So many of an operation's pruned domains are shown.
+const MAX_PRUNED: usize = 200;
+
 pub struct Branch {
     pub operation: String,
     pub limits: Vec<&'static str>,
+    /// The domains that are not proved empty, and the first of those that are.
     pub leaves: Vec<Leaf>,
+    pub pruned: Vec<Leaf>,
+    pub pruned_count: usize,
 }
 
 /// A domain.
@@ -23,16 +31,19 @@ impl Branch {
             entry: entry.clone(),
             usage: evidence.map(|evidence| evidence.usage(&entry.op, &entry.domain)),
         };
+        let (pruned, open): (Vec<_>, Vec<_>) = survey.table.iter().partition(|it| it.status == "infeasible");
         Branch {
             operation: survey.operation.name.to_string(),
             limits: survey.domains.limits(),
-            leaves: survey.table.iter().map(leaf).collect(),
+            leaves: open.into_iter().map(leaf).collect(),
+            pruned_count: pruned.len(),
+            pruned: pruned.into_iter().take(MAX_PRUNED).map(leaf).collect(),
         }
     }
 
-    /// `2 exercised, 1 infeasible`.
+    /// `2 exercised, 1 pruned`.
     pub fn summary(&self) -> String {
-        tally(self.leaves.iter().map(Leaf::word))
+        tally(self.leaves.iter().map(Leaf::word).chain(iter::repeat_n("pruned", self.pruned_count)))
     }
 
     pub(super) fn rows(&self) -> u64 {
