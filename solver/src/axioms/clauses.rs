@@ -4,7 +4,7 @@ use zoracle_grammar::core::{Binder, Kind, Op, Scope, Term, Var};
 use zoracle_grammar::source::Span;
 
 use crate::Theory;
-use crate::simplify::narrowed;
+use crate::simplify::{assumed, narrowed};
 
 #[derive(Clone)]
 pub(super) struct Clause {
@@ -24,30 +24,37 @@ pub(super) struct Instance {
 
 impl Clause {
     /// Clauses that together say what the axiom says.
-    pub fn of(axiom: &Term) -> Vec<Clause> {
+    pub fn of(theory: &Theory, axiom: &Term) -> Vec<Clause> {
         let mut found = Vec::new();
         Clause { vars: Vec::new(), guard: Vec::new(), conclusion: axiom.clone(), span: axiom.span() }
-            .split(&mut found);
+            .split(theory, &mut found);
         found
     }
 
-    fn split(self, found: &mut Vec<Clause>) {
+    fn split(self, theory: &Theory, found: &mut Vec<Clause>) {
         let under = |guard: Option<Term>, conclusion: &Term| Clause {
             guard: self.guard.iter().cloned().chain(guard).collect(),
             conclusion: conclusion.clone(),
             ..self.clone()
         };
         match self.conclusion.kind() {
-            Kind::Op(Op::And, parts) => parts.iter().for_each(|part| under(None, part).split(found)),
-            Kind::Op(Op::Implies, sides) => under(Some(sides[0].clone()), &sides[1]).split(found),
+            Kind::Op(Op::And, parts) => parts.iter().for_each(|part| under(None, part).split(theory, found)),
+            Kind::Op(Op::Implies, sides) => under(Some(sides[0].clone()), &sides[1]).split(theory, found),
             Kind::Op(Op::If, parts) => {
-                under(Some(parts[0].clone()), &parts[1]).split(found);
-                under(Some(parts[0].negated()), &parts[2]).split(found);
+                under(Some(parts[0].clone()), &parts[1]).split(theory, found);
+                under(Some(parts[0].negated()), &parts[2]).split(theory, found);
             }
             Kind::Bind(Binder::Forall, scope) => {
                 let Scope { vars, guard, body } = scope.avoiding(|var| self.vars.contains(var));
-                Clause { vars: [self.vars.clone(), vars].concat(), ..under(Some(guard), &body) }.split(found);
+                Clause { vars: [self.vars.clone(), vars].concat(), ..under(Some(guard), &body) }
+                    .split(theory, found);
             }
+            Kind::Bind(Binder::Exists, _) => match assumed(theory, &self.conclusion) {
+                opened if matches!(opened.as_op(), Some((Op::And | Op::Eq, _))) => {
+                    under(None, &opened).split(theory, found)
+                }
+                _ => found.push(self),
+            },
             _ => found.push(self),
         }
     }

@@ -24,10 +24,12 @@ impl Resolver<'_> {
         let var = &constant.var;
         let is_declaration = |axiom: &Term| matches!(axiom.as_op(), Some((Op::In, [member, _])) if member.as_var() == Some(var));
         let declaration = self.axioms.iter().find(|axiom| is_declaration(axiom)).cloned();
-        let about = |axiom: &&Term| axiom.mentions(var) && Some(*axiom) != declaration.as_ref();
+        let about = |axiom: &&Term| {
+            axiom.mentions(var) && Some(*axiom) != declaration.as_ref() && !self.defines_a_later(axiom, var)
+        };
         let sources: Vec<Term> = self.axioms.iter().filter(about).cloned().collect();
         let clauses: Vec<Clause> =
-            sources.iter().flat_map(|axiom| Clause::of(&self.theory.expand(axiom))).collect();
+            sources.iter().flat_map(|axiom| Clause::of(&self.theory, &self.theory.expand(axiom))).collect();
         let Some(declaration) = declaration else { return };
         let Some(signature) = self.signature(constant, &clauses) else { return };
         let Some(definition) =
@@ -51,6 +53,19 @@ impl Resolver<'_> {
         if !signature.plain {
             self.obligations.push(declaration);
         }
+    }
+
+    /// Whether an axiom only uses a constant, to give the equations of functions declared after it.
+    fn defines_a_later(&self, axiom: &Term, constant: &Var) -> bool {
+        let later = || self.theory.loose().iter().skip_while(|loose| loose.var != *constant).skip(1);
+        Clause::of(&self.theory, axiom).iter().all(|clause| {
+            let mut subject = &clause.conclusion;
+            while let Some((Op::Eq | Op::Iff, [left, _])) = subject.as_op() {
+                subject = left;
+            }
+            let (head, arguments) = spine(subject);
+            !arguments.is_empty() && later().any(|loose| head.as_var() == Some(&loose.var))
+        })
     }
 
     fn signature(&self, constant: &Component, clauses: &[Clause]) -> Option<Signature> {
@@ -122,6 +137,14 @@ impl Resolver<'_> {
     /// The clause as `f patterns = value` or `patterns ∈ r ⇔ value`, matched against the parameters.
     fn rule(&self, signature: &Signature, clause: &Clause) -> Option<Instance> {
         let (patterns, value) = match clause.conclusion.as_op()? {
+            (Op::Eq, [sum, right])
+                if let Some((Op::Add, [call, rest])) = sum.as_op()
+                    && let Some(patterns) = signature.arguments(call)
+                    && !rest.mentions(&signature.constant)
+                    && !right.mentions(&signature.constant) =>
+            {
+                (patterns, Term::op(Op::Sub, [right.clone(), rest.clone()], Type::Int))
+            }
             (Op::Eq | Op::Iff, [left, right]) => {
                 match (signature.arguments(left), signature.arguments(right)) {
                     (Some(patterns), _) => (patterns, right.clone()),
@@ -160,7 +183,9 @@ impl Resolver<'_> {
         }
         let fits = Term::and([Term::var(&result).member_of(range)].into_iter().chain(facts));
         // Tied to another unknown function, it is easier to solve for as a table.
-        if fits.free_vars().iter().any(|var| var.is_global() && var.ty.sides().is_some()) {
+        let branches = self.theory.spec().branches(&result.ty);
+        let is_enumeration = !branches.is_empty() && branches.iter().all(|branch| branch.argument.is_none());
+        if !is_enumeration && fits.free_vars().iter().any(|var| var.is_global() && var.ty.sides().is_some()) {
             return None;
         }
         let other = Term::var(&Var { tag: result.tag + 1, ..result.clone() });
@@ -173,8 +198,7 @@ impl Resolver<'_> {
         ])) {
             return None;
         }
-        let branches = self.theory.spec().branches(&result.ty);
-        let body = if !branches.is_empty() && branches.iter().all(|branch| branch.argument.is_none()) {
+        let body = if is_enumeration {
             let constants =
                 (0..branches.len() as u32).map(|index| Term::op(Op::Construct(index), [], result.ty.clone()));
             constants.rev().fold(Term::op(Op::Undefined, [], result.ty.clone()), |otherwise, constant| {

@@ -128,7 +128,7 @@ impl Resolver<'_> {
             }
             let (constants, group) = self.theory.relevant([axiom]);
             let mut session = Session::new(&self.theory, &constants, &[], self.settings);
-            if let Outcome::Impossible(_) = session.decide(&group) {
+            if session.refutes(&group) {
                 return Err(session.explain(&group));
             }
             done.extend(group);

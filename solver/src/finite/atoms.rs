@@ -39,9 +39,9 @@ impl Encoder {
             let (stock, scale) = (&self.bounds.stock, &self.bounds.scale);
             let named = stock.elements.iter().filter(|(set, _)| set == given).map(|(_, name)| name.clone());
             let named: IndexSet<Name> = named.collect();
-            let constants =
-                stock.constants.iter().filter(|var| matches!(&var.ty, Type::Given(set) if set == given));
-            let core = named.len() + constants.count() + scale.width;
+            let singles =
+                stock.singles.iter().filter(|var| matches!(&var.ty, Type::Given(set) if set == given));
+            let core = named.len() + singles.count() + scale.width;
             let flag = || {
                 if self.bounds.whole.contains(given) {
                     self.smt.constant(given, Sort::Bool)

@@ -38,8 +38,8 @@ pub(super) struct Bounds {
 pub(super) struct Stock {
     /// The named elements, each with its given set.
     pub elements: IndexSet<(Name, Name)>,
-    /// The loose constants of given types, for each of which there is one element more.
-    pub constants: IndexSet<Var>,
+    /// The variables of given types, for each of which there is one element more.
+    pub singles: IndexSet<Var>,
     /// The members and the keys of literal sets.
     pub members: IndexSet<Term>,
     /// The length of the longest literal sequence.
@@ -66,7 +66,7 @@ impl Scale {
             self.capacities.iter().filter_map(|&key| usize::try_from((key as i64).checked_sub(first)?).ok());
         let marks = self.capacities.iter().copied().chain(as_keys).chain([0]);
         let cuts = marks.flat_map(|mark| mark.saturating_sub(MARGIN)..=mark + MARGIN);
-        let cuts = cuts.filter(|&cut| cut <= self.ballast()).sorted().dedup();
+        let cuts = cuts.chain([self.width]).filter(|&cut| cut <= self.ballast()).sorted().dedup();
         cuts.tuple_windows().map(|(start, end)| start..end).collect()
     }
 }
@@ -89,7 +89,7 @@ impl Bounds {
 impl Stock {
     pub fn extend(&mut self, other: &Stock) {
         self.elements.extend(other.elements.iter().cloned());
-        self.constants.extend(other.constants.iter().cloned());
+        self.singles.extend(other.singles.iter().cloned());
         self.members.extend(other.members.iter().cloned());
         self.longest = self.longest.max(other.longest);
     }
@@ -104,7 +104,7 @@ impl Stock {
 
     fn covers(&self, other: &Stock) -> bool {
         other.elements.is_subset(&self.elements)
-            && other.constants.is_subset(&self.constants)
+            && other.singles.is_subset(&self.singles)
             && other.members.is_subset(&self.members)
             && other.longest <= self.longest
     }

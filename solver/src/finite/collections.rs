@@ -20,6 +20,8 @@ use crate::smt::Id;
 pub(super) const FEW: usize = 100;
 /// The most values of an injection that the solver is left to tell apart.
 const FEW_DISTINCT: usize = 20;
+/// A sequence with up to this many items can have every length.
+const ANY_LENGTH: usize = 600;
 
 #[derive(Clone)]
 struct Keys {
@@ -57,11 +59,19 @@ impl Maker<'_> {
         self.encoder.note(Caveat::INEXACT);
         let free = self.width() + self.encoder.bounds.stock.longest;
         let mut items = (0..free).map(|_| self.make(&mapping.value)).collect::<Encoded<Vec<_>>>()?;
+        let mut lengths = Vec::from_iter(0..=free as i64);
         for block in self.blocks(1).into_iter().filter(|block| block.end > free) {
             items.extend(self.block_values(mapping, block.start.max(free)..block.end)?);
+            lengths.push(block.end as i64);
         }
         items.retain(|item| !item.is_void());
-        Ok(Sequence { length: self.number(0, items.len() as i64), items: items.into() }.into())
+        // Where each place would get a formula of its own, the items come and go in blocks.
+        let length = match items.len() {
+            0 => self.encoder.smt.int(0),
+            most if most == free || mapping.injective || most > ANY_LENGTH => self.among(&lengths),
+            most => self.number(0, most as i64),
+        };
+        Ok(Sequence { length, items: items.into() }.into())
     }
 
     fn total(&mut self, collection: &Collection, mapping: &Mapping, declared: &Term) -> Encoded<Sym> {

@@ -125,7 +125,7 @@ impl<'a> Decoder<'a> {
             return Value::Element(name);
         }
         let count = self.counts.entry(given.clone()).or_default();
-        let is_constant = |name: &Name| self.stock.constants.iter().any(|var| var.name == *name);
+        let is_constant = |name: &Name| self.stock.singles.iter().any(|var| var.name == *name);
         let name = loop {
             *count += 1;
             let name = Name::from(format!("{given}{count}"));

@@ -12,6 +12,7 @@ use crate::smt::{Answer, Id, Solver};
 /// Budgets, in Z3's steps.
 const FIRST_TRY: u32 = 300_000;
 const SECOND_TRY: u32 = 1_000_000;
+const FOR_A_STOCKED_VALUE: u32 = 2_000;
 const FOR_A_PREFERENCE: u32 = 100_000;
 /// Preferences are given up after this many checks have run out of budget.
 const PATIENCE: usize = 2;
@@ -40,8 +41,9 @@ impl Engine {
         if self.seen.len() > 2 * (facts.len() + wishes.len()) + STALE_FORMULAS {
             self.restart();
         }
-        let answer = match self.check(facts, FIRST_TRY) {
-            Answer::Unknown(_) if is_patient => self.check(facts, SECOND_TRY),
+        let for_size = (self.encoder.bounds.stock.size() as u32).saturating_mul(FOR_A_STOCKED_VALUE);
+        let answer = match self.check(facts, FIRST_TRY.saturating_add(for_size)) {
+            Answer::Unknown(_) if is_patient => self.check(facts, SECOND_TRY.saturating_add(for_size)),
             answer => answer,
         };
         if answer == Answer::Sat {

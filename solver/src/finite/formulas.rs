@@ -2,13 +2,18 @@
 
 use std::cell::{Ref, RefCell};
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use zoracle_grammar::core::IBig;
 
+use super::choices::Choices;
 use crate::smt::{Arena, Head, Id, Sort};
 
 #[derive(Default)]
-pub(super) struct Formulas(RefCell<Arena>);
+pub(super) struct Formulas {
+    arena: RefCell<Arena>,
+    pub choices: RefCell<FxHashMap<Id, Option<Choices>>>,
+}
 
 /// An integer term. The bounds decide comparisons without the solver, and say how far to unroll.
 /// The extremes of `i64` stand for no bound.
@@ -28,10 +33,6 @@ impl Num {
         (self.low == self.high).then_some(self.low)
     }
 
-    pub fn may_be(self, n: i64) -> bool {
-        (self.low..=self.high).contains(&n)
-    }
-
     fn is_bounded(self) -> bool {
         self.low > i64::MIN && self.high < i64::MAX
     }
@@ -39,45 +40,45 @@ impl Num {
 
 impl Formulas {
     pub fn arena(&self) -> Ref<'_, Arena> {
-        self.0.borrow()
+        self.arena.borrow()
     }
 
     pub fn constant(&self, name: &str, sort: Sort) -> Id {
-        self.0.borrow_mut().constant(name, sort)
+        self.arena.borrow_mut().constant(name, sort)
     }
 
     /// A variable for [`exists`](Self::exists) to bind, distinct from all others.
     pub fn bound(&self, sort: Sort) -> Id {
         let level = self.arena().size() as u32;
-        self.0.borrow_mut().bound(sort, level)
+        self.arena.borrow_mut().bound(sort, level)
     }
 
     pub fn exists(&self, vars: &[Id], body: Id) -> Id {
         let never = self.not(body);
-        let none = self.0.borrow_mut().forall(vars, never);
+        let none = self.arena.borrow_mut().forall(vars, never);
         self.not(none)
     }
 
     pub fn not(&self, p: Id) -> Id {
-        self.0.borrow_mut().not(p)
+        self.arena.borrow_mut().not(p)
     }
 
     pub fn and(&self, conjuncts: impl IntoIterator<Item = Id>) -> Id {
         let conjuncts: SmallVec<[Id; 8]> = conjuncts.into_iter().collect();
-        self.0.borrow_mut().and(conjuncts)
+        self.arena.borrow_mut().and(conjuncts)
     }
 
     pub fn or(&self, disjuncts: impl IntoIterator<Item = Id>) -> Id {
         let disjuncts: SmallVec<[Id; 8]> = disjuncts.into_iter().collect();
-        self.0.borrow_mut().or(disjuncts)
+        self.arena.borrow_mut().or(disjuncts)
     }
 
     pub fn implies(&self, p: Id, q: Id) -> Id {
-        self.0.borrow_mut().implies(p, q)
+        self.arena.borrow_mut().implies(p, q)
     }
 
     pub fn ite(&self, condition: Id, yes: Id, no: Id) -> Id {
-        self.0.borrow_mut().ite(condition, yes, no)
+        self.arena.borrow_mut().ite(condition, yes, no)
     }
 
     pub fn int(&self, n: i64) -> Num {
@@ -85,7 +86,7 @@ impl Formulas {
     }
 
     pub fn big(&self, n: IBig) -> Num {
-        let id = self.0.borrow_mut().int(n);
+        let id = self.arena.borrow_mut().int(n);
         self.within(id, i64::MIN, i64::MAX)
     }
 
@@ -103,7 +104,14 @@ impl Formulas {
     }
 
     pub fn eq(&self, a: Num, b: Num) -> Id {
-        if a.high < b.low || b.high < a.low { Id::FALSE } else { self.0.borrow_mut().eq(a.id, b.id) }
+        match (a.known(), b.known()) {
+            _ if a.high < b.low || b.high < a.low => Id::FALSE,
+            (Some(_), Some(_)) => Id::TRUE,
+            _ if a.id == b.id => Id::TRUE,
+            _ => self
+                .related(a.id.max(b.id), a.id.min(b.id), i64::eq)
+                .unwrap_or_else(|| self.arena.borrow_mut().eq(a.id, b.id)),
+        }
     }
 
     pub fn is(&self, a: Num, n: i64) -> Id {
@@ -111,12 +119,12 @@ impl Formulas {
     }
 
     pub fn le(&self, a: Num, b: Num) -> Id {
-        if a.high <= b.low {
+        if a.high <= b.low || a.id == b.id {
             Id::TRUE
         } else if b.high < a.low {
             Id::FALSE
         } else {
-            self.0.borrow_mut().le(a.id, b.id)
+            self.related(a.id, b.id, i64::le).unwrap_or_else(|| self.arena.borrow_mut().le(a.id, b.id))
         }
     }
 
@@ -127,6 +135,9 @@ impl Formulas {
     pub fn between(&self, low: i64, x: Num, high: i64) -> Id {
         if low == high {
             return self.is(x, low);
+        }
+        if !self.may_lie(low, x, high) {
+            return Id::FALSE;
         }
         let above = (low > i64::MIN).then(|| self.le(self.int(low), x));
         let below = (high < i64::MAX).then(|| self.le(x, self.int(high)));
@@ -149,7 +160,7 @@ impl Formulas {
             let add = |sum: i64, n: i64| if n == none { None } else { sum.checked_add(n) };
             terms.iter().map(bound).try_fold(0, add).unwrap_or(none)
         };
-        let id = self.0.borrow_mut().sum(terms.iter().map(|term| term.id));
+        let id = self.arena.borrow_mut().sum(terms.iter().map(|term| term.id));
         self.within(id, total(|n| n.low, i64::MIN), total(|n| n.high, i64::MAX))
     }
 
@@ -164,7 +175,7 @@ impl Formulas {
 
     pub fn neg(&self, a: Num) -> Num {
         let mirror = |n: i64| if n == i64::MAX { i64::MIN } else { n.saturating_neg() };
-        let id = self.0.borrow_mut().neg(a.id);
+        let id = self.arena.borrow_mut().neg(a.id);
         self.within(id, mirror(a.high), mirror(a.low))
     }
 
@@ -182,7 +193,7 @@ impl Formulas {
     }
 
     pub fn mul(&self, a: Num, b: Num) -> Num {
-        let id = self.0.borrow_mut().mul(a.id, b.id);
+        let id = self.arena.borrow_mut().mul(a.id, b.id);
         if !(a.is_bounded() && b.is_bounded()) {
             return self.within(id, if a.low >= 0 && b.low >= 0 { 0 } else { i64::MIN }, i64::MAX);
         }
@@ -194,7 +205,7 @@ impl Formulas {
 
     /// Rounds down. The result for a zero divisor is arbitrary.
     pub fn div(&self, a: Num, b: Num) -> Num {
-        let id = self.0.borrow_mut().div(a.id, b.id);
+        let id = self.arena.borrow_mut().div(a.id, b.id);
         match b.known() {
             Some(n) if n > 0 && a.is_bounded() => self.within(id, a.low.div_euclid(n), a.high.div_euclid(n)),
             _ => self.within(id, i64::MIN, i64::MAX),
@@ -203,7 +214,7 @@ impl Formulas {
 
     /// Takes the sign of the divisor. The result for a zero divisor is arbitrary.
     pub fn modulo(&self, a: Num, b: Num) -> Num {
-        let id = self.0.borrow_mut().modulo(a.id, b.id);
+        let id = self.arena.borrow_mut().modulo(a.id, b.id);
         match b.known() {
             Some(n) if n > 0 => self.within(id, 0, n - 1),
             _ => self.within(id, i64::MIN, i64::MAX),

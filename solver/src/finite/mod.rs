@@ -9,6 +9,7 @@ mod ballast;
 mod binders;
 mod bounds;
 mod cells;
+mod choices;
 mod collections;
 mod compare;
 mod decode;
@@ -132,7 +133,8 @@ impl Finder {
     }
 
     fn bounds(&mut self, problem: &Problem, scale: &Scale) -> Bounds {
-        let mut stock = Stock::default();
+        let singles = problem.vars.iter().filter(|var| matches!(var.ty, Type::Given(_))).cloned().collect();
+        let mut stock = Stock { singles, ..Stock::default() };
         for term in problem.facts.iter().chain(problem.wishes.iter().flatten()) {
             stock.extend(&self.surveys.of(term).stock);
         }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
 use zoracle_grammar::core::Op;
 
 use super::cells::{Cell, Cells, Known};
@@ -109,7 +110,8 @@ impl Encoder {
         if first > last {
             return Ok(Sym::Void);
         }
-        let runs = runs(&items[first as usize - 1..last as usize], first);
+        let runs = runs(&items[first as usize - 1..last as usize], first)
+            .filter(|&(first, last, _)| self.smt.may_lie(first, position, last));
         let cells: Vec<Cell> = runs
             .map(|(_, last, item)| Cell::new(self.smt.le(position, self.smt.int(last)), item.clone()))
             .collect();
@@ -146,17 +148,36 @@ impl Encoder {
     fn squash(&self, pairs: &Rc<Cells>) -> Encoded<Partial> {
         let smt = &self.smt;
         let pairs = self.distinct(pairs)?;
+        let (ranks, length) = self.ranks(&pairs)?;
         let mut candidates = vec![Vec::new(); pairs.len()];
-        for pair in pairs.iter() {
-            self.spend(pairs.len())?;
-            let precedes = |other: &Cell| smt.and([other.guard, smt.lt(other.key().num(), pair.key().num())]);
-            let before = self.tally(pairs.iter().map(precedes));
-            for (index, cells) in (0..).zip(&mut candidates).filter(|(index, _)| before.may_be(*index)) {
-                cells.push(Cell::new(smt.and([pair.guard, smt.is(before, index)]), pair.image().clone()));
+        for (pair, rank) in pairs.iter().zip(ranks) {
+            for index in (rank.low..=rank.high).filter(|&index| smt.may_lie(index, rank, index)) {
+                self.spend(1)?;
+                let present = smt.and([pair.guard, smt.is(rank, index)]);
+                candidates[index as usize].push(Cell::new(present, pair.image().clone()));
             }
         }
         let items = candidates.iter().map(|cells| self.first(cells.iter())).collect::<Encoded<_>>()?;
-        Ok(Partial::new(self.is_function(&pairs)?, self.bounded(self.count(&pairs)?, items)))
+        Ok(Partial::new(self.is_function(&pairs)?, self.bounded(length, items)))
+    }
+
+    /// For each pair, if it is present, how many have a smaller key; and how many there are in all.
+    fn ranks(&self, pairs: &Rc<Cells>) -> Encoded<(Vec<Num>, Num)> {
+        let smt = &self.smt;
+        let (mut ranks, mut count) = (Vec::new(), smt.int(0));
+        if pairs.iter().tuple_windows().all(|(a, b)| a.key().num().high < b.key().num().low) {
+            for block in pairs.iter().as_slice().chunk_by(|a, b| a.guard == b.guard) {
+                ranks.extend((0..block.len() as i64).map(|offset| smt.plus(count, offset)));
+                count = smt.pick(block[0].guard, smt.plus(count, block.len() as i64), count);
+            }
+            return Ok((ranks, count));
+        }
+        for pair in pairs.iter() {
+            self.spend(pairs.len())?;
+            let precedes = |other: &Cell| smt.and([other.guard, smt.lt(other.key().num(), pair.key().num())]);
+            ranks.push(self.tally(pairs.iter().map(precedes)));
+        }
+        Ok((ranks, self.count(pairs)?))
     }
 
     /// Whether one sequence is a prefix, a suffix or an infix of another.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use zoracle_grammar::core::{Kind, Label, Op, Term, Type, Var};
+use zoracle_grammar::core::{Kind, Label, Op, Term, Type};
 
 use super::bounds::Stock;
 
@@ -80,8 +80,7 @@ impl Survey {
                 _ => {}
             }
         }
-        let is_named = |var: &&Var| var.is_global() && matches!(var.ty, Type::Given(_));
-        survey.stock.constants.extend(term.free_vars().iter().filter(is_named).cloned());
+
         survey
     }
 

@@ -2,6 +2,7 @@
 
 use zoracle_grammar::core::{Type, Var};
 
+use super::choices::MOST_CHOICES;
 use super::encoder::{Caveat, Encoded, Encoder};
 use super::formulas::Num;
 use super::layout::{Layout, is_recursive};
@@ -84,7 +85,7 @@ impl<'a> Maker<'a> {
             Layout::Given(given) => {
                 let universe = encoder.universe(given);
                 encoder.note(universe.caveat);
-                let element = self.number(0, universe.core as i64 - 1);
+                let element = self.one_of(universe.core);
                 for (index, &exists) in
                     (0..).zip(&universe.exists[..universe.core]).filter(|(_, e)| **e != Id::TRUE)
                 {
@@ -110,7 +111,7 @@ impl<'a> Maker<'a> {
         let (encoder, smt) = (self.encoder, &self.encoder.smt);
         let branches = encoder.theory.spec().branches(ty);
         if branches.iter().all(|branch| branch.argument.is_none()) {
-            return Ok(self.number(0, branches.len() as i64 - 1).into());
+            return Ok(self.one_of(branches.len()).into());
         }
         if is_recursive(encoder.theory.spec(), ty) {
             encoder.note(Caveat::INEXACT);
@@ -118,7 +119,7 @@ impl<'a> Maker<'a> {
                 return Ok(Sym::Void);
             }
         }
-        let tag = self.number(0, branches.len() as i64 - 1);
+        let tag = self.one_of(branches.len());
         let mut arguments: Vec<Sym> = Vec::new();
         self.enclosing.push(ty.clone());
         for (index, branch) in branches.iter().enumerate() {
@@ -155,6 +156,20 @@ impl<'a> Maker<'a> {
 
     pub fn flag(&mut self) -> Id {
         self.leaf(Sort::Bool)
+    }
+
+    /// A number from 0 to below `count`.
+    fn one_of(&mut self, count: usize) -> Num {
+        self.among(&Vec::from_iter(0..count as i64))
+    }
+
+    /// One of some ascending numbers or, if they are many, any from the first to the last.
+    pub fn among(&mut self, values: &[i64]) -> Num {
+        if values.len() > MOST_CHOICES {
+            return self.number(values[0], values[values.len() - 1]);
+        }
+        let flags: Vec<Id> = (0..values.len().next_power_of_two().ilog2()).map(|_| self.flag()).collect();
+        self.encoder.smt.chosen(values, &flags)
     }
 
     pub fn number(&mut self, low: i64, high: i64) -> Num {

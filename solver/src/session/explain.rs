@@ -43,6 +43,7 @@ impl Session {
             vars: question.vars.iter().filter(is_used).cloned().collect(),
             conjuncts,
             wishes: None,
+            splits_left: question.splits_left,
         };
         let Verdict::Impossible(mut core) = self.solve(&part, Goal::Refutation) else { return None };
         core.sort_unstable();

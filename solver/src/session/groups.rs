@@ -13,10 +13,16 @@ use crate::finite::Problem;
 
 impl Session {
     /// A witness lacks the variables that are defined, and a core lists conjuncts of the question.
-    pub(super) fn solve_groups(&mut self, question: &Question, reduced: &Reduced, goal: Goal) -> Verdict {
+    pub(super) fn solve_groups(
+        &mut self,
+        question: &Question,
+        reduced: &Reduced,
+        goal: Goal,
+        stages: &[Stage],
+    ) -> Verdict {
         loop {
             let groups = self.groups(question, reduced);
-            match self.solve_each(&groups, reduced, goal) {
+            match self.solve_each(&groups, reduced, goal, stages) {
                 Ok(verdict) => return verdict,
                 Err(given) if self.whole.contains(&given) => {
                     return Verdict::Unknown(format!("all of {given} would have to be listed"));
@@ -27,9 +33,15 @@ impl Session {
     }
 
     /// Every group gets the cheap engines before any gets the dear ones, as one impossible group settles it.
-    fn solve_each(&mut self, groups: &[Problem], reduced: &Reduced, goal: Goal) -> Result<Verdict, Name> {
+    fn solve_each(
+        &mut self,
+        groups: &[Problem],
+        reduced: &Reduced,
+        goal: Goal,
+        stages: &[Stage],
+    ) -> Result<Verdict, Name> {
         let (mut values, mut open, mut reason) = (Assignment::new(), Vec::from_iter(groups), None);
-        for stage in [Stage::Recall, Stage::Cheap, Stage::Dear] {
+        for &stage in stages {
             for group in std::mem::take(&mut open) {
                 match self.portfolio.solve(group, stage, goal, &mut self.judge)? {
                     Verdict::Witness(found) => values.extend(found),

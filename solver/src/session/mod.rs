@@ -3,6 +3,7 @@
 //! A question is [reduced](reduce) by its equations and cut into independent [groups]. Each group
 //! goes through the [portfolio], and the whole witness is then [confirmed](confirm).
 
+mod cases;
 mod confirm;
 mod dependencies;
 mod explain;
@@ -22,7 +23,7 @@ use zoracle_grammar::core::{Name, Op, Term, Type, Var};
 
 use self::confirm::Judge;
 use self::dependencies::Dependencies;
-use self::portfolio::{Goal, Portfolio, Verdict};
+use self::portfolio::{Goal, Portfolio, Stage, Verdict};
 use self::reduce::{Reduced, Reducer};
 use crate::{Assignment, Theory, Value};
 
@@ -62,10 +63,13 @@ pub struct Session {
 }
 
 /// The conjuncts that must be true, and the variables that need values.
+#[derive(Clone)]
 struct Question {
     vars: IndexSet<Var>,
     conjuncts: Vec<Term>,
     wishes: Option<Vec<Term>>,
+    /// How many more times it may be split into cases.
+    splits_left: usize,
 }
 
 impl Session {
@@ -148,7 +152,7 @@ impl Session {
         let vars: IndexSet<Var> = vars.cloned().collect();
         let wishes = wishes
             .map(|wishes| [own_elements(&vars, true), wishes.to_vec(), own_elements(&vars, false)].concat());
-        (Question { vars, conjuncts, wishes }, owners)
+        (Question { vars, conjuncts, wishes, splits_left: cases::MOST_SPLITS }, owners)
     }
 
     /// A core lists conjuncts of the question.
@@ -161,7 +165,10 @@ impl Session {
         loop {
             let reduced = self.reducer.reduce(question, &kept, &mut self.judge);
             let verdict = match &reduced {
-                Ok(reduced) => self.solve_groups(question, reduced, goal),
+                Ok(reduced) => match self.by_cases(question, reduced, goal) {
+                    Some(verdict) => return verdict,
+                    None => self.solve_groups(question, reduced, goal, &Stage::ALL),
+                },
                 Err(core) => Verdict::Impossible(core.clone()),
             };
             match (verdict, reduced) {

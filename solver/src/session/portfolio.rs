@@ -54,6 +54,10 @@ pub(super) enum Stage {
     Dear,
 }
 
+impl Stage {
+    pub const ALL: [Stage; 3] = [Stage::Recall, Stage::Cheap, Stage::Dear];
+}
+
 impl Portfolio {
     pub fn new(theory: &Theory, settings: &Settings) -> Portfolio {
         let context = Context::new(settings.dump.clone());

@@ -60,7 +60,7 @@ impl Propagator {
     }
 
     /// The predicates of which a disjunction says that one is true. Other facts have none.
-    fn cases(&mut self, fact: &Term) -> Rc<[Term]> {
+    pub fn cases(&mut self, fact: &Term) -> Rc<[Term]> {
         let cases = || match fact.as_op() {
             Some((Op::Or, cases)) => cases.into(),
             Some((Op::Implies, [condition, result])) => [condition.negated(), result.clone()].into(),

@@ -33,7 +33,7 @@ pub(super) struct Reducer {
     /// The conjuncts of a predicate once some variables are replaced. Nothing if it cannot be true.
     rewritten: FxHashMap<(Term, Vec<(Var, Term)>), Option<Rc<[Term]>>>,
     literals: FxHashMap<Term, Term>,
-    propagator: Propagator,
+    pub propagator: Propagator,
     /// Whether it only simplifies.
     pub is_idle: bool,
 }

@@ -156,6 +156,8 @@ fn large_capacities_have_witnesses() {
         r"r : A \rel B ‖ \# r = 100",
         r"q : \seq \nat; n : \nat ‖ \# (q \cat \langle n \rangle) = 1024 \land head~q > n",
         r"q : \iseq A ‖ \# q = 100",
+        r"p, q : \iseq A; a : A ‖ 99 < \# q \land (\# q > 9 \implies p = tail~q \cat \langle a \rangle)",
+        r"q : \iseq A; a : A ‖ \# q = 100 \land \# (q \filter (A \setminus \{a\})) = 99",
         r"q : \seq A; n : \nat ‖ n > 2 \land n + 1 \upto n + 43 \subset \dom q",
         r"s : \finset A; n : \nat ‖ \# s = 3 * n + 7 \land n > 20",
     ]);
@@ -179,7 +181,7 @@ fn a_scope_proves_nothing() {
     let cases = [
         r"s : \finset A ‖ \# s = 1000000",
         r"s : \power \nat ‖ \nat \subseteq s",
-        r"n : \nat ‖ fact~n > 1 \land n > 100000",
+        r"n : \nat ‖ fact~n > 1000000000 \land n < 30",
     ];
     check(&cases, |outcome| !matches!(outcome, Outcome::Impossible(_)));
 }

@@ -32,6 +32,9 @@ struct Constants {
 struct Constraint {
     axiom: Term,
     limits: Vec<Name>,
+    /// A constant of which this is the only axiom, and which has a value whatever the others are,
+    /// provided that the given sets beside it can be made large enough.
+    declares: Option<(Var, Vec<Name>)>,
 }
 
 /// What some terms depend on.
@@ -39,6 +42,8 @@ struct Constraint {
 struct Reach {
     constants: BTreeSet<Var>,
     types: FxHashSet<Type>,
+    /// The given sets that the terms may take as a whole.
+    measured: FxHashSet<Name>,
     seen: FxHashSet<usize>,
 }
 
@@ -100,6 +105,10 @@ impl Theory {
     }
 
     fn bears_on(&self, constraint: &Constraint, reach: &Reach) -> bool {
+        if let Some((constant, roomy)) = &constraint.declares {
+            return reach.constants.contains(constant)
+                || roomy.iter().any(|given| reach.measured.contains(given));
+        }
         constraint.axiom.free_vars().iter().any(|var| reach.constants.contains(var))
             || constraint.limits.iter().any(|given| reach.types.contains(&Type::Given(given.clone())))
     }
@@ -109,6 +118,7 @@ impl Theory {
             return;
         }
         self.visit_type(term.ty(), reach);
+        reach.measured.extend(carriers::measured_at(term));
         if let Some(var) = term.as_var()
             && var.is_global()
             && reach.constants.insert(var.clone())
@@ -158,8 +168,15 @@ impl Theory {
 
     /// Makes these axioms the only constraints.
     pub(crate) fn constrain(&mut self, axioms: &[Term]) {
-        let constraint = |axiom: Term| Constraint { limits: carriers::limited_by(&axiom), axiom };
-        let constraints = axioms.iter().map(|axiom| constraint(self.expand(axiom))).collect();
+        let axioms: Vec<Term> = axioms.iter().map(|axiom| self.expand(axiom)).collect();
+        let is_alone =
+            |(constant, _): &(Var, _)| axioms.iter().filter(|axiom| axiom.mentions(constant)).count() == 1;
+        let constraint = |axiom: &Term| Constraint {
+            axiom: axiom.clone(),
+            limits: carriers::limited_by(axiom),
+            declares: carriers::always_met(axiom).filter(is_alone),
+        };
+        let constraints = axioms.iter().map(constraint).collect();
         Arc::make_mut(&mut self.constants).constraints = constraints;
     }
 
