@@ -61,11 +61,8 @@ impl Subject {
 fn check(cases: &[&str], expected: fn(&Outcome) -> bool) {
     let failure = |case: &&str| {
         let (declarations, predicate) = case.split_once('‖').unwrap();
-        let started = std::time::Instant::now();
         let outcome = Subject::new(declarations).decide(&[predicate]);
-        if started.elapsed().as_millis() > 400 {
-            eprintln!("SLOW {:?} {case}", started.elapsed());
-        }
+
         (!expected(&outcome)).then(|| format!("{case}\n    {outcome:?}"))
     };
     let failures: Vec<String> = cases.iter().filter_map(failure).collect();
