@@ -5,6 +5,7 @@ mod compare;
 mod config;
 mod domains;
 mod eval;
+mod examples;
 mod generate;
 mod lint;
 mod mutate;
@@ -83,7 +84,7 @@ pub fn main() -> ExitCode {
 
 fn run() -> Result<Status> {
     let words = config::complete(Cli::command(), std::env::args_os().collect())?;
-    let mut description = Cli::command();
+    let mut description = examples::with_examples(Cli::command());
     let matches = description.try_get_matches_from_mut(words).unwrap_or_else(|error| error.exit());
     protect_operands(&description, &matches);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
@@ -116,6 +117,6 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Lint(args) => lint::run(&args),
         Command::Compare(args) => compare::run(&args),
         Command::Completions(args) => args.run(Cli::command()).map(|()| Status::Held),
-        Command::Man(args) => args.run(Cli::command()).map(|()| Status::Held),
+        Command::Man(args) => args.run(examples::with_examples(Cli::command())).map(|()| Status::Held),
     }
 }

@@ -1,0 +1,43 @@
+"""Timings of the commands that judge logs and programs."""
+
+import sys
+
+from .harness import BASELINES, CORPORA, COST, Bench, Word, heading, row
+
+SPECS: dict[str, list[Word]] = {
+    "bank": [CORPORA / "examples/bank.tex"],
+    "queue": [CORPORA / "logged/queue.tex", "--set", "capacity=5"],
+    "cards": [CORPORA / "logged/cards.tex"],
+    "link": [CORPORA / "logged/link.tex"],
+}
+
+
+def check(bench: Bench) -> None:
+    columns = ["rows a second", "Rust by hand, s", "Python by hand, s"]
+    heading(f"`check` on {bench.rows:,} fully recorded rows", "spec", *COST, *columns)
+    for system in ["bank", "queue", "cards"]:
+        log = bench.log(system, bench.rows)
+        cost = bench.zoracle("check", *SPECS[system], log, "--jobs", 2)
+        rust = bench.measure(bench.example("check_log"), system, log)
+        python = bench.measure(sys.executable, BASELINES / "check_log.py", system, log)
+        row(system, *cost.cells(), f"{bench.rows / cost.wall:,.0f}", f"{rust.wall:.3f}", f"{python.wall:.3f}")
+
+
+def trace(bench: Bench) -> None:
+    heading("`trace` on inputs and outputs alone", "spec", "state size", "rows", *COST, "rows a second")
+    many, few = bench.rows, bench.rows // 10
+    cases = [("bank", 5, few), ("bank", 5, many), ("bank", 1000, few), ("bank", 100_000, few)]
+    cases += [("queue", 5, few), ("cards", 5, few), ("link", 5, few // 50), ("link", 5, few // 5)]
+    for system, size, rows in cases:
+        log = bench.log(system, rows, "--size", size, "--hidden")
+        start = ["--from-anywhere"] if system == "bank" else []
+        cost = bench.zoracle("trace", *SPECS[system], log, *start)
+        row(system, f"{size:,}", f"{rows:,}", *cost.cells(), f"{rows / cost.wall:,.0f}")
+
+
+def run(bench: Bench) -> None:
+    heading("`run` against a trivial Rust adapter", "calls", *COST, "calls a second")
+    calls = bench.rows // 10
+    spec: list[Word] = [CORPORA / "logged/queue.tex", "--set", "capacity=8"]
+    cost = bench.zoracle("run", *spec, "--max-steps", calls, "--", bench.example("queue_adapter"))
+    row(f"{calls:,}", *cost.cells(), f"{calls / cost.wall:,.0f}")
