@@ -25,7 +25,8 @@ const SPLITS: [&str; 8] = [
     r"\dom bal = \{src?, dst?\}",
     r"0 \in \ran bal",
 ];
-const ROW: &str = r#"{"bal":{"a":9,"b":1},"amount?":4,"src?":"a","dst?":"b","bal'":{"a":5,"b":5},"report!":"ok"}"#;
+const ROW: &str =
+    r#"{"bal":{"a":9,"b":1},"amount?":4,"src?":"a","dst?":"b","bal'":{"a":5,"b":5},"report!":"ok"}"#;
 
 fn main() -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(1).build_global().expect("no pool is running yet");
@@ -41,24 +42,34 @@ fn crossed_classes(model: &Model) {
     let domains = domains::split(model, transfer, &SplitOptions::default());
     let splits = SPLITS.map(String::from).to_vec();
     let options = TacticOptions { tactics: Vec::new(), splits, cross: true, ..TacticOptions::default() };
-    let sides = options.splits_of(model, transfer).into_iter().map(|split| [split.not_true(), split]);
-    let classes = domains.feasible().cartesian_product(sides.multi_cartesian_product());
-    let classes: Vec<Vec<Term>> = classes.map(|((_, domain), sides)| [domain.literals.clone(), sides].concat()).collect();
+    let sides = options.splits_of(model, transfer);
+    let classes = domains.feasible().cartesian_product(sides.into_iter().multi_cartesian_product());
+    let classes: Vec<Vec<Term>> =
+        classes.map(|((_, domain), sides)| [domain.literals.clone(), sides].concat()).collect();
 
     let leaves = timed("crossed classes decided", classes.len(), || {
-        tactics::goals(model, transfer, &domains, &options).iter().filter(|goal| goal.tactic != TYPICAL).count()
+        tactics::goals(model, transfer, &domains, &options)
+            .iter()
+            .filter(|goal| goal.tactic != TYPICAL)
+            .count()
     });
     let feasible = timed("the same, a fresh solver for each", classes.len(), || {
-        classes.iter().filter(|class| matches!(model.session(transfer).decide(class), Outcome::Witness(_))).count()
+        classes
+            .iter()
+            .filter(|class| matches!(model.session(transfer).decide(class), Outcome::Witness(_)))
+            .count()
     });
     assert_eq!(leaves, feasible, "both ways find the same classes feasible");
 }
 
 fn judged_rows(model: &Model) -> Result<()> {
     let catalog = Catalog::new(model);
-    let (mut messages, mut checker) = (Messages::new(&catalog, &LogOptions::default())?, Checker::new(&catalog, Options::default()));
+    let (messages, mut checker) =
+        (Messages::new(&catalog, &LogOptions::default())?, Checker::new(&catalog, Options::default()));
     let rows = 200_000;
-    let all_passed = timed("JSON rows read and judged", rows, || (0..rows).all(|_| checker.judge(&messages.read(0, ROW)).passed()));
+    let all_passed = timed("JSON rows read and judged", rows, || {
+        (0..rows).all(|_| checker.judge(&messages.read(0, ROW)).passed())
+    });
     assert!(all_passed);
     Ok(())
 }
