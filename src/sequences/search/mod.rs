@@ -1,0 +1,74 @@
+//! Finding some run to each goal, or a proof that there is none.
+//!
+//! The cheapest means come first: random walks (`explorer`), listing every state, a best-first search
+//! by distance (`approach`), inductive `invariants`, and the solver on a few steps (`unroll`).
+
+mod approach;
+mod explorer;
+mod invariants;
+mod proofs;
+mod unroll;
+
+use itertools::Itertools;
+use zoracle_grammar::core::Term;
+use zoracle_solver::Assignment;
+
+pub(super) use approach::{Approach, Quarry};
+pub(super) use explorer::Witness;
+
+use self::explorer::Explorer;
+use self::unroll::Unroller;
+use super::system::{Request, System, Targets};
+
+/// How much work a search may do without getting closer, in the first round and in the last.
+const PATIENCE: [u64; 2] = [1_500, 12_000];
+
+/// What became of a goal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Reached,
+    /// Proved impossible in any state, with the system's constants.
+    Infeasible,
+    /// Proved impossible in any state that a run can reach, with the system's constants. It says why.
+    Unreachable(String),
+    /// Neither reached nor ruled out.
+    NotFound,
+}
+
+/// For each goal, the best run that was found to end in it, and its fate.
+pub(super) fn survey(system: &System) -> (Vec<Option<Witness>>, Vec<Fate>) {
+    let mut explorer = Explorer::new(system);
+    explorer.roam();
+    let missed = explorer.exhaust();
+    let open = explorer.open();
+    proofs::infeasible(system, &open).into_iter().for_each(|goal| explorer.settle(goal, Fate::Infeasible));
+    for (goal, reason) in missed {
+        explorer.settle(goal, Fate::Unreachable(reason));
+    }
+
+    let budget = system.options.budget;
+    explorer.pursue(PATIENCE[0], budget / 2);
+    for (goal, reason) in proofs::unreachable(system, &explorer.open(), &explorer.states()) {
+        explorer.settle(goal, Fate::Unreachable(reason));
+    }
+    Unroller::new(system).complete(&mut explorer);
+    explorer.pursue(PATIENCE[1], budget / 2);
+    explorer.finish()
+}
+
+/// Searches for a run to a state of which the predicate is true, and gives its calls and that state.
+/// The predicate is over the state variables and the constants. None proves nothing.
+pub fn reach(system: &System, predicate: &Term) -> Option<(Vec<Request>, Assignment)> {
+    let target = Targets::new(&system.program, &[]).of([predicate.clone()]);
+    let mut explorer = Explorer::new(system);
+    explorer.roam();
+    let quarry = Quarry::State(&target);
+    let trail = explorer.approach(quarry, PATIENCE[1], system.options.budget).ok()?;
+    let trail = explorer.walker().shrink(&trail, |walker, trail| {
+        walker.simulator.enter(trail.state());
+        target.suits_state(&mut walker.simulator.frame)
+    });
+    let requests = trail.steps_after(0).into_iter().map(|step| step.request.clone()).collect_vec();
+    let state = system.vars.iter().cloned().zip(trail.state().iter().cloned());
+    Some((requests, state.chain(system.start.constants.clone()).collect()))
+}

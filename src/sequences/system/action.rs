@@ -1,0 +1,67 @@
+//! An operation, compiled for stepping.
+
+use itertools::Itertools;
+use zoracle_grammar::core::{Term, Var};
+use zoracle_solver::eval::{Plan, Predicate, Program};
+
+use crate::model::{Operation, Role};
+use crate::oracle::unprimed;
+
+/// Its variables are slots of the system's program. A state variable's slot is its place in a state.
+pub struct Action {
+    pub inputs: Vec<usize>,
+    pub outputs: Vec<usize>,
+    /// Each primed variable's slot, with its place. The operation leaves the rest of the state alone.
+    pub writes: Vec<(usize, usize)>,
+    /// Finds the results, from a state and inputs.
+    pub step: Plan,
+    /// As `step`, without the invariants that tie state variables together, as a faulty program runs.
+    pub lenient: Plan,
+    /// Finds the inputs that a state accepts.
+    pub accepted: Plan,
+    /// Finds the inputs that the declarations allow.
+    pub declared: Plan,
+    /// Whether a state meets the invariants that the operation assumes.
+    pub is_valid: Predicate,
+    /// Whether it meets those that are about one variable.
+    pub is_typed: Predicate,
+}
+
+impl Action {
+    pub(super) fn new(operation: &Operation, state: &[Var], program: &Program) -> Action {
+        let slots = |wanted: &dyn Fn(Role) -> bool| {
+            let variables = operation.variables.iter().filter(|each| wanted(each.role));
+            variables
+                .filter_map(|each| program.slot(&each.var))
+                .filter(|&slot| slot >= state.len())
+                .collect_vec()
+        };
+        let inputs = slots(&|role| matches!(role, Role::Before | Role::Input));
+        let results = slots(&Role::is_result);
+        let place = |var: &Var| program.slot(&unprimed(var)).filter(|&place| place < state.len());
+        let writes = slots(&|role| role == Role::After).into_iter();
+        let writes = writes.filter_map(|slot| Some((slot, place(&program.vars()[slot])?))).collect();
+
+        let context = operation.context.iter().flat_map(Term::conjuncts).collect_vec();
+        let facts = |wanted: &dyn Fn(Vec<&Var>) -> bool| {
+            let locals =
+                |fact: &&Term| wanted(fact.free_vars().iter().filter(|var| !var.is_global()).collect());
+            Term::and(context.iter().filter(locals).cloned())
+        };
+        let is_input = |var: &&Var| program.slot(var).is_some_and(|slot| inputs.contains(&slot));
+        let untied = facts(&|vars| vars.into_iter().filter_map(place).unique().count() < 2);
+        let typing = facts(&|vars| vars.iter().all(is_input));
+        let invariant = facts(&|vars| vars.iter().all(|var| state.contains(var)));
+        Action {
+            outputs: slots(&|role| role == Role::Output),
+            writes,
+            step: program.plan(&operation.predicate(), &results, &[]),
+            lenient: program.plan(&Term::and([untied, operation.body.clone()]), &results, &[]),
+            accepted: program.plan(&operation.predicate(), &inputs, &results),
+            declared: program.plan(&typing, &inputs, &[]),
+            is_valid: program.predicate(&invariant),
+            is_typed: program.predicate(&facts(&|vars| matches!(vars[..], [var] if state.contains(var)))),
+            inputs,
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Where every run starts: one value for each loose constant, and one initial state.
+
+use itertools::Itertools;
+use zoracle_grammar::core::{Op, Substitution, Term, Var};
+use zoracle_solver::{Assignment, Outcome, Session};
+
+use super::State;
+use crate::domains::terms::{compare, is_primed};
+use crate::domains::{Domains, Status};
+use crate::model::Role;
+use crate::tactics::telling_constants;
+use crate::{Error, Model, Result, suite};
+
+/// A given set that matters as a whole has so many elements, if the spec allows.
+const CARRIER_SIZE: i64 = 4;
+
+#[derive(Clone, Debug)]
+pub struct Start {
+    /// The loose constants, and the given sets that matter as a whole.
+    pub constants: Assignment,
+    /// Those, with the initialisation's own variables: its inputs, its outputs and the primed state.
+    pub values: Assignment,
+    pub state: State,
+    /// The places in the state of the variables that the initialisation does not have.
+    pub uninitialised: Vec<usize>,
+}
+
+impl Start {
+    /// The constants are the `preferred` ones, unless the initialisation needs others.
+    pub(super) fn find(
+        model: &Model,
+        vars: &[Var],
+        domains: &[Domains],
+        preferred: &Assignment,
+        seed: u64,
+    ) -> Result<Start> {
+        let own = model.init.iter().flat_map(|init| init.vars()).collect_vec();
+        let primed = |var: &Var| own.iter().find(|after| is_primed(after, var));
+        let initial = vars.iter().map(|var| primed(var).unwrap_or(var).clone()).collect_vec();
+        let uninitialised = vars.iter().positions(|var| primed(var).is_none()).collect_vec();
+
+        let operations = || model.init.iter().chain(&model.operations);
+        let constants = operations().flat_map(|operation| operation.with_role(Role::Constant));
+        let carriers = carriers(model, domains);
+        let unknowns = constants.map(|each| &each.var).chain(&carriers).chain(&own).chain(&initial);
+        let unknowns = unknowns.unique().cloned().collect_vec();
+
+        let pins = operations().flat_map(|operation| suite::constants::pins(model, operation, preferred));
+        let mut wishes = pins.unique().collect_vec();
+        wishes.extend(invariants(model, vars, &initial, &uninitialised));
+        for carrier in &carriers {
+            let size = |op, size| compare(&Term::var(carrier).card(), op, &Term::int(size));
+            wishes.extend([size(Op::GreaterEq, 2), size(Op::Eq, CARRIER_SIZE)]);
+        }
+        let inputs = own.iter().filter(|var| Role::of(var) == Role::Input).cloned().collect_vec();
+        wishes.extend(telling_constants(&inputs, &[], seed));
+
+        let predicate = model.init.iter().map(|init| init.predicate()).collect_vec();
+        let mut session = Session::new(&model.theory, &unknowns, &predicate, &model.solver);
+        let values = match session.witness(&[], &wishes) {
+            Outcome::Witness(values) => values,
+            Outcome::Impossible(_) => return Err(no_start(model, "no state satisfies it")),
+            Outcome::Unknown(reason) => return Err(no_start(model, &reason)),
+        };
+        let constants = values.clone().into_iter().filter(|(var, _)| var.is_global()).collect();
+        let state = initial.iter().map(|var| values[var].clone()).collect();
+        Ok(Start { constants, values, state, uninitialised })
+    }
+}
+
+/// The given sets that some domain's witness shows whole.
+fn carriers(model: &Model, domains: &[Domains]) -> Vec<Var> {
+    let is_shown = |carrier: &Var| {
+        let mut all = domains.iter().flat_map(|domains| &domains.list);
+        all.any(|domain| matches!(&domain.status, Status::Feasible(values) if values.contains_key(carrier)))
+    };
+    model.spec().given_sets.iter().map(Var::carrier).filter(is_shown).collect()
+}
+
+/// What the operations assume of the variables that are not initialised.
+fn invariants(model: &Model, vars: &[Var], initial: &[Var], uninitialised: &[usize]) -> Vec<Term> {
+    let renaming: Substitution = vars.iter().cloned().zip(initial.iter().map(Term::var)).collect();
+    let context = model.operations.iter().flat_map(|operation| &operation.context).flat_map(Term::conjuncts);
+    context
+        .filter(|fact| fact.free_vars().iter().all(|var| var.is_global() || vars.contains(var)))
+        .filter(|fact| uninitialised.iter().any(|&place| fact.mentions(&vars[place])))
+        .unique()
+        .map(|fact| fact.substitute(&renaming))
+        .collect()
+}
+
+fn no_start(model: &Model, cause: &str) -> Error {
+    let source = model.init.as_ref().map_or_else(String::new, |init| format!(" from {}", init.name));
+    Error::Input(format!("no initial state was found{source}: {cause}"))
+}
