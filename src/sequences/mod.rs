@@ -15,6 +15,7 @@
 mod conformance;
 mod log;
 mod search;
+mod summary;
 mod system;
 mod tour;
 mod walk;
@@ -24,6 +25,7 @@ use std::time::Instant;
 pub use conformance::{Conformance, conformance};
 pub use log::{LogStyle, records};
 pub use search::{Fate, reach};
+pub use summary::totals;
 pub use system::{Goal, GoalId, Request, Start, State, System};
 pub use walk::{Chooser, Effect, Step};
 

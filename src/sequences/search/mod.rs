@@ -24,7 +24,7 @@ use super::system::{Request, System, Targets};
 const PATIENCE: [u64; 2] = [1_500, 12_000];
 
 /// What became of a goal.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fate {
     Reached,
     /// Proved impossible in any state, with the system's constants.

@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use zoracle_grammar::core::Term;
+use zoracle_grammar::core::{Op, Term};
 use zoracle_solver::{Outcome, Session};
 
 use super::invariants;
 use crate::domains::Outline;
-use crate::domains::terms::shortened;
+use crate::domains::terms::{opposite, shortened};
 use crate::sequences::system::{GoalId, State, System};
 
 /// After this many undecided goals of an operation, the solver is asked about no more of them.
@@ -32,10 +32,18 @@ pub fn unreachable(system: &System, goals: &[GoalId], reached: &[State]) -> Vec<
     }
     let explained = refuted(system, goals, &invariants).into_iter().map(|(goal, used)| {
         let used = if used.is_empty() { invariants.clone() } else { used };
-        let text = Term::and(used).display(system.model.spec()).to_string();
+        let text = Term::and(used.iter().map(plainly)).display(system.model.spec()).to_string();
         (goal, format!("every reachable state has {}", shortened(text, MAX_REASON)))
     });
     explained.collect()
+}
+
+/// An invariant as it reads best, which is without regard to where it may be undefined.
+fn plainly(invariant: &Term) -> Term {
+    match invariant.as_op() {
+        Some((Op::Not, [inner])) if let Some((Op::Holds, [inner])) = inner.as_op() => opposite(inner),
+        _ => invariant.clone(),
+    }
 }
 
 /// The goals that cannot be met where these facts hold, each with the facts that it clashes with.
