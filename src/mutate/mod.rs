@@ -15,13 +15,11 @@ pub use report::{Counts, Entry, Fate, Place, Report};
 use self::evidence::Test;
 use crate::Model;
 use crate::model::{Operation, Role};
-use crate::mutation::{Hunt, Hunter, Mutant, Mutants, Probe};
+use crate::mutation::{Hunt, Hunter, Mutant, Mutants, Probe, Trial};
 use crate::rows::{Encoder, OpId, Style};
 
 /// This many mutants share a solver session. It never depends on the number of threads.
 const CHUNK: usize = 32;
-/// The solver is asked about at most this many rows on which the evaluator could not try a mutant.
-const MAX_DOUBTS: usize = 64;
 
 /// What becomes of each mutant of each operation. The rows that it suggests are written in `style`.
 ///
@@ -47,15 +45,15 @@ pub fn score(evidence: &Evidence, style: Style) -> Report {
         mutants.iter().enumerate().flat_map(|(op, of)| of.list.chunks(CHUNK).map(move |chunk| (op, chunk)));
     let entries = chunks.collect_vec().into_par_iter().with_max_len(1).flat_map_iter(|(op, chunk)| {
         let operation = &model.operations[op];
-        let mut trial =
-            Trial { model, op, operation, evidence, style, hunter: Hunter::new(model, operation) };
-        trial.entries(chunk)
+        let mut scorer =
+            Scorer { model, op, operation, evidence, style, hunter: Hunter::new(model, operation) };
+        scorer.entries(chunk)
     });
     Report::new(entries.collect(), mutants.iter().map(|of| of.left_out).sum())
 }
 
 /// Decides the fates of some mutants of one operation.
-struct Trial<'a> {
+struct Scorer<'a> {
     model: &'a Model,
     op: OpId,
     operation: &'a Operation,
@@ -64,17 +62,11 @@ struct Trial<'a> {
     hunter: Hunter<'a>,
 }
 
-/// What the evaluator found of one mutant.
-#[derive(Clone, Default)]
-struct Findings<'a> {
-    killer: Option<&'a Test>,
-    doubts: Vec<&'a Test>,
-}
-
-impl<'a> Trial<'a> {
+impl Scorer<'_> {
     fn entries(&mut self, mutants: &[Mutant]) -> Vec<Entry> {
-        let findings = self.probe(mutants);
-        let entry = |(mutant, findings): (&Mutant, Findings)| {
+        let calls = self.evidence.tests[self.op].iter().map(|test| (&test.values, test.refused));
+        let trials = Probe::new(self.model, self.operation, mutants).trials(calls);
+        let entry = |(mutant, trial): (&Mutant, Trial)| {
             let place = self.model.spec().sources.place(mutant.span);
             Entry {
                 op: self.operation.name.to_string(),
@@ -83,33 +75,18 @@ impl<'a> Trial<'a> {
                 column: place.map_or(0, |place| place.column),
                 operator: mutant.operator,
                 change: mutant.change.clone(),
-                fate: self.fate(mutant, &findings),
+                fate: self.fate(mutant, &trial),
             }
         };
-        mutants.iter().zip(findings).map(entry).collect()
+        mutants.iter().zip(trials).map(entry).collect()
     }
 
-    fn probe(&self, mutants: &[Mutant]) -> Vec<Findings<'a>> {
-        let mut probe = Probe::new(self.model, self.operation, mutants);
-        let mut findings = vec![Findings::default(); mutants.len()];
-        for test in &self.evidence.tests[self.op] {
-            probe.load(&test.values);
-            for (index, found) in findings.iter_mut().enumerate().filter(|(_, found)| found.killer.is_none())
-            {
-                match probe.effect(index).kills(test.refused) {
-                    Some(kills) => found.killer = kills.then_some(test),
-                    None => found.doubts.push(test),
-                }
-            }
+    fn fate(&mut self, mutant: &Mutant, trial: &Trial) -> Fate {
+        let tests = &self.evidence.tests[self.op];
+        if let Some(killer) = trial.killer {
+            return Fate::Killed { by: tests[killer].place.clone() };
         }
-        findings
-    }
-
-    fn fate(&mut self, mutant: &Mutant, findings: &Findings) -> Fate {
-        if let Some(test) = findings.killer {
-            return Fate::Killed { by: test.place.clone() };
-        }
-        let mut doubt = None;
+        let mut doubt = trial.was_abandoned().then(|| "it needs the solver on too many rows".to_owned());
         for log in &self.evidence.partial {
             match replay::killer(self.model, self.op, mutant, log) {
                 Ok(Some(by)) => return Fate::Killed { by },
@@ -127,7 +104,8 @@ impl<'a> Trial<'a> {
             (Hunt::Found(row, _), None) => Fate::Survived { row: self.json(&row, refused), refused },
         };
         // Where only refusals can kill it, the other rows are beyond doubt.
-        match self.solve_doubts(mutant, findings.doubts.iter().filter(|test| test.refused || !refused)) {
+        let doubts = trial.doubts.iter().map(|&doubt| &tests[doubt]).filter(|test| test.refused || !refused);
+        match self.solve_doubts(mutant, doubts) {
             Ok(Some(by)) => Fate::Killed { by },
             Ok(None) => otherwise,
             Err(reason) => Fate::Unknown { reason },
@@ -138,9 +116,9 @@ impl<'a> Trial<'a> {
     fn solve_doubts<'t>(
         &mut self,
         mutant: &Mutant,
-        mut tests: impl Iterator<Item = &'t &'t Test>,
+        tests: impl Iterator<Item = &'t Test>,
     ) -> Result<Option<Place>, String> {
-        for test in tests.by_ref().take(MAX_DOUBTS) {
+        for test in tests {
             let call = test.values.iter().filter(|(var, _)| !Role::of(var).is_result());
             let pins =
                 call.map(|(var, value)| Term::var(var).equals(&value.to_term(self.model.spec(), &var.ty)));
@@ -151,7 +129,7 @@ impl<'a> Trial<'a> {
                 Hunt::Impossible => {}
             }
         }
-        tests.next().map_or(Ok(None), |_| Err(format!("it needs the solver on more than {MAX_DOUBTS} rows")))
+        Ok(None)
     }
 
     fn json(&self, row: &Assignment, refused: bool) -> String {

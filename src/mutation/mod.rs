@@ -16,7 +16,7 @@ use zoracle_grammar::source::Span;
 
 pub use hunter::{Hunt, Hunter};
 pub use operators::{OPERATORS, Operator};
-pub use probe::{Effect, Probe};
+pub use probe::{Effect, Probe, Trial};
 pub use spots::Spot;
 
 use crate::Model;

@@ -13,6 +13,7 @@ use crate::model::Operation;
 
 /// The most results of one mutant that are looked at for one call.
 const MAX_RESULTS: usize = 200;
+const MAX_DOUBTS: usize = 64;
 
 /// An operation and its mutants, compiled as they are first needed. One serves one thread.
 pub struct Probe {
@@ -34,15 +35,19 @@ pub enum Effect {
     Unknown,
 }
 
-impl Effect {
-    /// Whether the call kills the mutant, if that is known.
-    pub fn kills(self, must_be_refused: bool) -> Option<bool> {
-        match self {
-            Effect::Right => Some(false),
-            Effect::Wrong => Some(true),
-            Effect::Stuck => Some(!must_be_refused),
-            Effect::Unknown => None,
-        }
+/// How one mutant fared with some calls, which are given by their positions.
+#[derive(Clone, Debug, Default)]
+pub struct Trial {
+    /// The first that kills it.
+    pub killer: Option<usize>,
+    /// Those on which the evaluator could not tell.
+    pub doubts: Vec<usize>,
+}
+
+impl Trial {
+    /// Whether it had so many doubts that the later calls were not tried.
+    pub fn was_abandoned(&self) -> bool {
+        self.doubts.len() == MAX_DOUBTS
     }
 }
 
@@ -57,15 +62,34 @@ impl Probe {
         Probe { frame: program.frame(), program, original, mutants }
     }
 
+    /// Tries each mutant on the calls, of which each comes with whether it must be refused.
+    pub fn trials<'a>(&mut self, calls: impl Iterator<Item = (&'a Assignment, bool)>) -> Vec<Trial> {
+        let mut trials = vec![Trial::default(); self.mutants.len()];
+        let mut open = (0..trials.len()).collect_vec();
+        for (position, (values, must_be_refused)) in calls.enumerate() {
+            self.load(values);
+            open.retain(|&mutant| {
+                let trial = &mut trials[mutant];
+                match (self.effect(mutant), must_be_refused) {
+                    (Effect::Wrong, _) | (Effect::Stuck, false) => trial.killer = Some(position),
+                    (Effect::Unknown, _) => trial.doubts.push(position),
+                    (Effect::Right, _) | (Effect::Stuck, true) => {}
+                }
+                trial.killer.is_none() && !trial.was_abandoned()
+            });
+        }
+        trials
+    }
+
     /// Takes up a call, which must have valid constants, before-state and inputs. Its results do not matter.
-    pub fn load(&mut self, values: &Assignment) {
+    pub(super) fn load(&mut self, values: &Assignment) {
         for (slot, var) in self.program.vars().iter().enumerate() {
             self.frame.assign(slot, values.get(var).cloned());
         }
     }
 
     /// What the mutant with this index does with the call that is loaded.
-    pub fn effect(&mut self, mutant: usize) -> Effect {
+    pub(super) fn effect(&mut self, mutant: usize) -> Effect {
         let (mut effect, mut seen) = (Effect::Stuck, 0);
         let coverage = self.mutants[mutant].solve(&mut self.frame, |frame| {
             seen += 1;

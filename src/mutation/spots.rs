@@ -17,6 +17,8 @@ pub struct Spot<'m> {
     pub parent: Option<Term>,
     /// The constants, before-state, inputs and bound variables that may be read here.
     pub scope: Vec<Var>,
+    /// The variables that an `∃` or a `let` of the operation itself introduces, as promotion does.
+    locals: Vec<Var>,
     /// Whether it is a predicate that says what happens, not one inside a condition.
     pub is_asserted: bool,
 }
@@ -25,7 +27,14 @@ pub struct Spot<'m> {
 pub(super) fn spots<'m>(model: &'m Model, operation: &Operation, body: &Term) -> Vec<Spot<'m>> {
     let scope = operation.variables.iter().filter(|each| !each.role.is_result()).map(|each| each.var.clone());
     let (spec, term) = (model.spec(), body.clone());
-    let mut stack = vec![Spot { spec, term, parent: None, scope: scope.collect(), is_asserted: true }];
+    let mut stack = vec![Spot {
+        spec,
+        term,
+        parent: None,
+        scope: scope.collect(),
+        locals: Vec::new(),
+        is_asserted: true,
+    }];
     let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
     while let Some(spot) = stack.pop() {
         if model.is_context(&spot.term) || spot.is_frame() || !seen.insert(spot.term.id()) {
@@ -48,10 +57,11 @@ impl<'m> Spot<'m> {
         }
     }
 
-    /// The two sides of an equation that gives a result its value, that side first.
+    /// The two sides of an equation that gives a result or a local its value, that side first.
     pub fn as_assignment(&self) -> Option<(&Term, &Term)> {
         let (Op::Eq, [left, right]) = self.term.as_op().filter(|_| self.is_asserted)? else { return None };
-        [(left, right), (right, left)].into_iter().find(|(target, _)| is_result(target))
+        let is_open = |var: &Var| Role::of(var).is_result() || self.locals.contains(var);
+        [(left, right), (right, left)].into_iter().find(|(target, _)| consists_of(target, &is_open))
     }
 
     pub fn is_under(&self, op: Op) -> bool {
@@ -92,6 +102,7 @@ impl<'m> Spot<'m> {
             term: term.clone(),
             parent: None,
             scope: scope.clone(),
+            locals: if is_asserted { [vars.as_slice(), &self.locals].concat() } else { Vec::new() },
             is_asserted,
         };
         let declared = guard.subterms().into_iter().filter_map(|term| match term.as_op() {
@@ -100,18 +111,18 @@ impl<'m> Spot<'m> {
         });
         let depends_on_values = |set: &&Term| set.free_vars().iter().any(|var| self.scope.contains(var));
         let value = match body.as_op() {
-            Some((Op::Tuple, [pattern, value])) if is_pattern(pattern, vars) => value,
+            Some((Op::Tuple, [pattern, value])) if consists_of(pattern, &|var| vars.contains(var)) => value,
             _ => body,
         };
         declared.filter(depends_on_values).chain([guard, value]).map(spot).collect()
     }
 }
 
-/// A result, or a tuple or binding of results.
-fn is_result(term: &Term) -> bool {
+/// Whether a term is such a variable, or a tuple or binding of them.
+fn consists_of(term: &Term, such: &impl Fn(&Var) -> bool) -> bool {
     match term.kind() {
-        Kind::Var(var) => Role::of(var).is_result(),
-        Kind::Op(Op::Tuple, parts) => parts.iter().all(is_result),
+        Kind::Var(var) => such(var),
+        Kind::Op(Op::Tuple, parts) => parts.iter().all(|part| consists_of(part, such)),
         _ => false,
     }
 }
@@ -122,14 +133,6 @@ fn is_kept(after: &Term, before: &Term) -> bool {
         (Kind::Op(Op::Tuple, afters), Kind::Op(Op::Tuple, befores)) => {
             afters.iter().zip(befores).all(|(after, before)| is_kept(after, before))
         }
-        _ => false,
-    }
-}
-
-fn is_pattern(term: &Term, vars: &[Var]) -> bool {
-    match term.kind() {
-        Kind::Var(var) => vars.contains(var),
-        Kind::Op(Op::Tuple, parts) => parts.iter().all(|part| is_pattern(part, vars)),
         _ => false,
     }
 }

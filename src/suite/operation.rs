@@ -7,7 +7,7 @@ use super::{SuiteOptions, constants, minimise, refuse, solve};
 use crate::Model;
 use crate::domains::Domains;
 use crate::model::Operation;
-use crate::tactics::{self, Goal};
+use crate::tactics::{self, Draft, Goal};
 
 #[derive(Clone, Debug, Default)]
 pub struct Tests {
@@ -52,6 +52,12 @@ impl Tests {
         let mut tests = solve::solve(&problem, &goals);
         if options.minimise {
             minimise::minimise(&model.theory, &mut tests);
+        }
+        if options.missing_from.is_none() {
+            tests.tidy();
+            let rows = tests.rows.iter().map(|row| &row.values).collect();
+            let draft = Draft { model, operation, domains, pins: &pins, rows };
+            tests.append(solve::solve(&problem, &tactics::further_goals(&draft, &options.tactics)));
         }
         if options.invalid {
             tests.append(refuse::refuse(&problem));

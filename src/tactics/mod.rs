@@ -20,6 +20,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use zoracle_grammar::core::Term;
+use zoracle_solver::Assignment;
 
 pub use invalid::{Refusal, refusals};
 pub use machine::IntRange;
@@ -28,7 +29,7 @@ pub use partitions::Partitions;
 pub use subject::{Aim, Partition, Subject};
 pub use wishes::{preferred_values, telling, telling_constants};
 
-use self::Aims::{OfDomain, OfOperation};
+use self::Aims::{BeyondRows, OfDomain};
 use crate::Model;
 use crate::domains::Domains;
 use crate::model::Operation;
@@ -50,8 +51,18 @@ pub struct Tactic {
 pub enum Aims {
     /// Partitions of one domain.
     OfDomain(fn(&Subject) -> Vec<Partition>),
-    /// Aims for the whole operation, each with the index of its domain. `--cross` leaves them as they are.
-    OfOperation(fn(&Model, &Operation, &Domains) -> Vec<Placed>),
+    /// Aims that the rows made for the other tactics leave open, each with the index of its domain.
+    BeyondRows(fn(&Draft) -> Vec<Placed>),
+}
+
+/// An operation's rows so far.
+pub struct Draft<'a> {
+    pub model: &'a Model,
+    pub operation: &'a Operation,
+    pub domains: &'a Domains,
+    /// That the loose constants have the suite's values.
+    pub pins: &'a [Term],
+    pub rows: Vec<&'a Assignment>,
 }
 
 type Placed = (usize, Aim);
@@ -63,7 +74,7 @@ pub const TACTICS: &[Tactic] = &[
     Tactic { name: "mcdc", by_default: true, aims: OfDomain(mcdc::mcdc) },
     Tactic { name: "enums", by_default: true, aims: OfDomain(enums::enums) },
     Tactic { name: "pairwise", by_default: false, aims: OfDomain(enums::pairwise) },
-    Tactic { name: "mutants", by_default: false, aims: OfOperation(mutants::mutants) },
+    Tactic { name: "mutants", by_default: false, aims: BeyondRows(mutants::mutants) },
 ];
 
 /// These follow options of their own, and find nothing without them.
@@ -102,10 +113,17 @@ pub fn goals(model: &Model, operation: &Operation, domains: &Domains, options: &
         };
         (index, aims.into_iter().unique_by(|(_, aim)| aim.text.clone()).collect_vec())
     });
-    let mut goals = spread(candidates.collect(), options);
-    goals.extend(tactics.iter().flat_map(|tactic| tactic.goals(model, operation, domains)));
-    goals.sort_by_key(|goal| goal.domain);
-    goals
+    spread(candidates.collect(), options)
+}
+
+/// The goals to set once the rows for [`goals`] are known, domain by domain.
+pub fn further_goals(draft: &Draft, options: &TacticOptions) -> Vec<Goal> {
+    options
+        .tactics
+        .iter()
+        .flat_map(|tactic| tactic.further_goals(draft))
+        .sorted_by_key(|goal| goal.domain)
+        .collect()
 }
 
 impl Tactic {
@@ -113,8 +131,8 @@ impl Tactic {
         if let OfDomain(partitions) = self.aims { partitions(subject) } else { Vec::new() }
     }
 
-    fn goals(&self, model: &Model, operation: &Operation, domains: &Domains) -> Vec<Goal> {
-        let OfOperation(aims) = self.aims else { return Vec::new() };
+    fn further_goals(&self, draft: &Draft) -> Vec<Goal> {
+        let BeyondRows(aims) = self.aims else { return Vec::new() };
         let goal = |(domain, Aim { text, predicate, optional, .. })| Goal {
             tactic: self.name,
             text,
@@ -122,7 +140,7 @@ impl Tactic {
             literals: predicate.conjuncts(),
             optional,
         };
-        aims(model, operation, domains).into_iter().map(goal).collect()
+        aims(draft).into_iter().map(goal).collect()
     }
 }
 

@@ -1,33 +1,23 @@
-//! `mutants`: for each mutant of the operation, a row that kills it.
+//! `mutants`: a row for each mutant of the operation that the other rows do not kill.
 
-use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use zoracle_grammar::core::Term;
 use zoracle_solver::eval::truth;
 use zoracle_solver::{Assignment, Truth};
 
-use super::{Aim, FEW_DOMAINS, Placed};
-use crate::Model;
-use crate::domains::{Domains, Outline, Status};
-use crate::model::Operation;
+use super::{Aim, Draft, Placed};
+use crate::domains::Outline;
 use crate::mutation::{Effect, Hunt, Hunter, Mutant, Mutants, Probe};
 
-/// This many mutants share a solver session and the rows that it finds.
-const CHUNK: usize = 48;
+/// This many mutants share a solver session. It never depends on the number of threads.
+const CHUNK: usize = 24;
 
-/// Each aim with a domain in which it can be met. A mutant that no valid call kills has none, and one
-/// that is undecided is set in several domains.
-pub(super) fn mutants(model: &Model, operation: &Operation, domains: &Domains) -> Vec<Placed> {
-    let is_determined = |literals: &[Term]| {
-        Outline::of(model, operation, literals).definitions.len() == operation.results().count()
-    };
-    let determined = domains.feasible().filter(|(_, domain)| is_determined(&domain.literals));
-    let placer =
-        Placer { model, operation, domains, determined: determined.map(|(index, _)| index).collect() };
-    let mutants = Mutants::of(model, operation).list;
+/// A mutant has no aim unless a valid call was found that kills it.
+pub(super) fn mutants(draft: &Draft) -> Vec<Placed> {
+    let mutants = survivors(draft);
     let mut aims: Vec<Placed> =
-        mutants.par_chunks(CHUNK).flat_map_iter(|chunk| placer.place(chunk)).collect();
+        mutants.par_chunks(CHUNK).flat_map_iter(|chunk| place(draft, chunk)).collect();
     // The same change may be made in several places.
     let mut seen = FxHashMap::default();
     for (domain, aim) in &mut aims {
@@ -39,59 +29,39 @@ pub(super) fn mutants(model: &Model, operation: &Operation, domains: &Domains) -
     aims
 }
 
-struct Placer<'a> {
-    model: &'a Model,
-    operation: &'a Operation,
-    domains: &'a Domains,
-    /// The domains in which equations fix every result.
-    determined: Vec<usize>,
+fn survivors(draft: &Draft) -> Vec<Mutant> {
+    let mutants = Mutants::of(draft.model, draft.operation).list;
+    let mut probe = Probe::new(draft.model, draft.operation, &mutants);
+    let trials = probe.trials(draft.rows.iter().map(|&row| (row, false)));
+    mutants
+        .into_iter()
+        .zip(trials)
+        .filter(|(_, trial)| trial.killer.is_none())
+        .map(|(mutant, _)| mutant)
+        .collect()
 }
 
-impl Placer<'_> {
-    fn place(&self, mutants: &[Mutant]) -> Vec<Placed> {
-        let mut probe = Probe::new(self.model, self.operation, mutants);
-        let mut hunter = Hunter::new(self.model, self.operation);
-        let witnesses = self.domains.list.iter().filter_map(|domain| match &domain.status {
-            Status::Feasible(values) => Some(Assignment::clone(values)),
-            _ => None,
-        });
-        let (mut rows, mut aims) = (witnesses.collect_vec(), Vec::new());
-        for (index, mutant) in mutants.iter().enumerate() {
-            let known = rows.iter().find_map(|row| {
-                probe.load(row);
-                let effect = probe.effect(index);
-                (effect.kills(false) == Some(true)).then(|| Hunt::Found(row.clone(), effect))
-            });
-            match known.unwrap_or_else(|| hunter.inside(mutant, &[])) {
-                Hunt::Found(row, effect) => {
-                    aims.extend(self.aim_like(mutant, &row, effect));
-                    rows.extend((!rows.contains(&row)).then_some(row));
-                }
-                Hunt::Unknown(_) => {
-                    let kills = Term::or([mutant.errs(self.operation), mutant.is_stuck(self.operation)]);
-                    let homes = self.domains.feasible().take(FEW_DOMAINS);
-                    aims.extend(homes.map(|(domain, _)| (domain, aim(mutant, kills.clone()))));
-                }
-                Hunt::Impossible => {}
-            }
-        }
-        aims
-    }
-
-    /// To kill the mutant as this row does, and in its domain.
-    fn aim_like(&self, mutant: &Mutant, row: &Assignment, effect: Effect) -> Option<Placed> {
-        let holds = |predicate: &Term| truth(&self.model.theory, predicate, row) == Truth::True;
-        let (domain, _) = self.domains.feasible().find(|(_, domain)| domain.literals.iter().all(holds))?;
-        let rejects = mutant.rejects(self.operation);
-        let predicate = match effect {
-            _ if self.determined.contains(&domain) && holds(&rejects) => rejects,
-            Effect::Stuck => mutant.is_stuck(self.operation),
-            _ => mutant.errs(self.operation),
-        };
-        Some((domain, aim(mutant, predicate)))
-    }
+fn place(draft: &Draft, mutants: &[Mutant]) -> Vec<Placed> {
+    let mut hunter = Hunter::new(draft.model, draft.operation);
+    let aims = mutants.iter().filter_map(|mutant| match hunter.inside(mutant, draft.pins) {
+        Hunt::Found(row, effect) => aim_like(draft, mutant, &row, effect),
+        Hunt::Impossible | Hunt::Unknown(_) => None,
+    });
+    aims.collect()
 }
 
-fn aim(mutant: &Mutant, predicate: Term) -> Aim {
-    Aim::new(format!("mutant {}", mutant.change), predicate)
+/// To kill the mutant as this row does, and in its domain.
+fn aim_like(draft: &Draft, mutant: &Mutant, row: &Assignment, effect: Effect) -> Option<Placed> {
+    let Draft { model, operation, domains, .. } = draft;
+    let holds = |predicate: &Term| truth(&model.theory, predicate, row) == Truth::True;
+    let (index, domain) = domains.feasible().find(|(_, domain)| domain.literals.iter().all(holds))?;
+    let has_choice =
+        Outline::of(model, operation, &domain.literals).definitions.len() < operation.results().count();
+    let rejects = mutant.rejects(operation);
+    let predicate = match effect {
+        _ if !has_choice && holds(&rejects) => rejects,
+        Effect::Stuck => mutant.is_stuck(operation),
+        _ => mutant.errs(operation),
+    };
+    Some((index, Aim::new(format!("mutant {}", mutant.change), predicate)))
 }
