@@ -3,7 +3,8 @@
 use zoracle_grammar::core::{Binder, IBig, Kind, Label, Op, Term, Type, Var};
 
 use super::Spot;
-use crate::domains::terms::{constants, is_primed};
+use crate::domains::terms::{constants, is_ordering, is_primed};
+use crate::model::Role;
 
 /// A variable is swapped for at most this many others.
 const MAX_SWAPS: usize = 2;
@@ -162,14 +163,22 @@ fn other_variable(spot: &Spot) -> Vec<Term> {
     others.into_iter().map(Term::var).collect()
 }
 
-/// A conjunct or a disjunct is left out.
+/// A disjunct is left out, or a conjunct unless it fixes results: any row would show that.
 fn dropped_condition(spot: &Spot) -> Vec<Term> {
-    let is_conjunction = matches!(spot.term.as_op(), Some((Op::And, _)));
-    match spot.as_assignment() {
-        None if spot.is_under(Op::And) && !is_conjunction => vec![Term::bool(true)],
-        _ if spot.is_under(Op::Or) => vec![Term::bool(false)],
-        _ => Vec::new(),
-    }
+    let is_condition = match spot.term.as_op() {
+        Some((Op::And, _)) => false,
+        Some((op, _)) if is_ordering(op) || !spot.is_asserted => true,
+        _ => {
+            spot.as_assignment().is_none()
+                && !spot.term.free_vars().iter().any(|var| Role::of(var).is_result())
+        }
+    };
+    let dropped = if spot.is_under(Op::Or) {
+        Some(false)
+    } else {
+        (spot.is_under(Op::And) && is_condition).then_some(true)
+    };
+    Vec::from_iter(dropped.map(Term::bool))
 }
 
 /// `x' = e` becomes `x' = x`.

@@ -13,7 +13,9 @@ use crate::model::Operation;
 
 /// The most results of one mutant that are looked at for one call.
 const MAX_RESULTS: usize = 200;
-const MAX_DOUBTS: usize = 64;
+/// A mutant may leave a result unconstrained, and then the search for one can be long.
+const MAX_STEPS: u32 = 50_000;
+const MAX_DOUBTS: usize = 48;
 
 /// An operation and its mutants, compiled as they are first needed. One serves one thread.
 pub struct Probe {
@@ -59,7 +61,9 @@ impl Probe {
         let results = operation.variables.iter().positions(|each| each.role.is_result()).collect_vec();
         let mutants = mutants.iter().map(|mutant| program.plan(&mutant.allows(operation), &results, &[]));
         let (mutants, original) = (mutants.collect(), program.predicate(&operation.body));
-        Probe { frame: program.frame(), program, original, mutants }
+        let mut frame = program.frame();
+        frame.limit_steps(MAX_STEPS);
+        Probe { frame, program, original, mutants }
     }
 
     /// Tries each mutant on the calls, of which each comes with whether it must be refused.

@@ -41,6 +41,8 @@ struct Slot {
 #[derive(Default)]
 pub(super) struct Work {
     steps: u32,
+    /// The steps that count as taken when a question begins.
+    withheld: u32,
     guesses: u32,
     pub depth: u32,
     pub reason: String,
@@ -144,10 +146,15 @@ impl Frame {
         self.signature.theory.spec()
     }
 
+    /// Makes each question give up after so many steps, if that is sooner than usual.
+    pub fn limit_steps(&mut self, steps: u32) {
+        self.work.withheld = MAX_STEPS.saturating_sub(steps);
+    }
+
     /// Starts a new question, with the limits renewed.
     #[inline]
     pub(super) fn begin(&mut self) {
-        (self.work.steps, self.work.guesses) = (0, 0);
+        (self.work.steps, self.work.guesses) = (self.work.withheld, 0);
         if !self.work.answers.is_empty() {
             self.work.answers = FxHashMap::default();
         }
@@ -164,7 +171,9 @@ impl Frame {
     #[inline]
     pub(super) fn step(&mut self) -> Eval<()> {
         if self.is_exhausted() {
-            return Err(self.unknown(format!("the evaluator stopped after {MAX_STEPS} steps")));
+            return Err(
+                self.unknown(format!("the evaluator stopped after {} steps", MAX_STEPS - self.work.withheld))
+            );
         }
         self.work.steps += 1;
         Ok(())
