@@ -27,7 +27,7 @@ pub struct Case {
 }
 
 /// How a job or a case ended. A worse status is greater.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Held,
     Undecided,

@@ -71,7 +71,7 @@ impl Report {
     }
 }
 
-fn dead(op: &str, reason: &str) -> Case {
+pub(super) fn dead(op: &str, reason: &str) -> Case {
     Case::new(op, "can never run", "dead", Status::Finding).because(reason)
 }
 

@@ -19,7 +19,7 @@ const MAX_LISTED: usize = 1000;
 /// The group of the rows whose operation is not known.
 const NO_OPERATION: &str = "other rows";
 
-/// Keeps what a report needs of a stream of verdicts, in bounded space.
+/// Keeps what a report needs of a stream of verdicts, in bounded space. Rows from no file have an empty log.
 #[derive(Default)]
 pub struct Ledger {
     allow_outside: bool,
@@ -109,7 +109,7 @@ impl Ledger {
         is_admitted
     }
 
-    fn evidence(&self, model: &Model) -> Evidence {
+    pub(super) fn evidence(&self, model: &Model) -> Evidence {
         let mut evidence = Evidence::default();
         let is_operation = |op: &&Name| model.operations.iter().any(|operation| operation.name == **op);
         for (Kind { op, domain, verdict }, tally) in &self.tallies {
@@ -130,8 +130,10 @@ impl Ledger {
 
 fn case(log: &str, judgement: &Judgement, status: Status) -> Case {
     let Judgement { row, line, op, verdict, domain, reason, .. } = judgement;
-    Case::new(op.as_deref().unwrap_or(NO_OPERATION), format!("{log}, row {row}"), verdict.word(), status)
-        .because(reason)
-        .at(log, *line)
-        .with("domain", domain.as_deref().unwrap_or_default())
+    let case = |name| Case::new(op.as_deref().unwrap_or(NO_OPERATION), name, verdict.word(), status);
+    let case = match log {
+        "" => case(format!("row {row}")),
+        _ => case(format!("{log}, row {row}")).at(log, *line),
+    };
+    case.because(reason).with("domain", domain.as_deref().unwrap_or_default())
 }

@@ -11,7 +11,7 @@ use crate::report::exhibit::{Edge, Graph, Mark};
 /// Lengths in pixels. A state is an ellipse with these radii.
 const NODE: Point = Point(62.0, 22.0);
 /// The room around the ring, for loops and their labels.
-const MARGIN: Point = Point(150.0, 100.0);
+const MARGIN: Point = Point(115.0, 95.0);
 const BEND: f64 = 64.0;
 const LOOP: f64 = 60.0;
 /// Labels are cut to this many characters.

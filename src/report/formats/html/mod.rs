@@ -44,8 +44,8 @@ type Item<'r> = (usize, &'r Case);
 
 struct Group<'r> {
     name: &'r str,
-    /// For each verdict, its status and its count.
-    counts: Vec<(&'r str, Status, u64)>,
+    /// For each verdict, its first case and its count.
+    counts: Vec<(&'r Case, u64)>,
     /// The notable cases, the worst first, in two parts.
     unfolded: Vec<Item<'r>>,
     folded: Vec<Item<'r>>,
@@ -135,10 +135,10 @@ impl<'r> Chapter<'r> {
 impl<'r> Group<'r> {
     fn new(name: &'r str, mut items: Vec<Item<'r>>) -> Group<'r> {
         items.sort_by_key(|(_, case)| (std::cmp::Reverse(case.status), !case.is_notable()));
-        let verdicts = items.iter().map(|(_, case)| (case.verdict.as_str(), case.status)).unique();
+        let firsts = items.iter().map(|&(_, case)| case).unique_by(|case| &case.verdict);
         let count =
-            |verdict| items.iter().filter(|(_, it)| it.verdict == verdict).map(|(_, it)| it.count).sum();
-        let counts = verdicts.map(|(verdict, status)| (verdict, status, count(verdict))).collect();
+            |verdict: &str| items.iter().filter(|(_, it)| it.verdict == verdict).map(|(_, it)| it.count).sum();
+        let counts = firsts.map(|first| (first, count(&first.verdict))).collect();
         let (mut unfolded, plain): (Vec<_>, Vec<_>) =
             items.into_iter().partition(|(_, case)| case.is_notable());
         let folded = unfolded.split_off(unfolded.len().min(UNFOLDED));
@@ -146,8 +146,13 @@ impl<'r> Group<'r> {
     }
 
     fn status(&self) -> Status {
-        self.counts.first().map_or(Status::Held, |&(_, status, _)| status)
+        self.counts.first().map_or(Status::Held, |(first, _)| first.status)
     }
+}
+
+/// The CSS class of a case. One that held but is worth a look is neither green nor red.
+fn tone(case: &Case) -> &'static str {
+    if case.status == Status::Held && case.is_notable() { "noted" } else { case.status.word() }
 }
 
 /// The CSS class of a mark, or of none.
