@@ -1,12 +1,13 @@
 //! `zoracle sequences`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
 use zoracle::Result;
 use zoracle::domains::Domains;
-use zoracle::files::{self, Output};
+use zoracle::files::Output;
+use zoracle::report::Report;
 use zoracle::rows::{self, Syntax};
 use zoracle::sequences::{self, Conformance, LogStyle, Run, SequenceOptions, System};
 
@@ -14,6 +15,7 @@ use super::Status;
 use super::domains::{SplitArgs, load_system};
 use super::generate::TacticArgs;
 use super::options::{ModelArgs, SeedArgs, StyleArgs};
+use super::report::ReportFiles;
 
 /// Write call sequences from the initial state
 #[derive(clap::Args)]
@@ -58,9 +60,16 @@ pub struct Args {
     style: StyleArgs,
     #[command(flatten)]
     seed: SeedArgs,
+    #[command(flatten)]
+    report: ReportFiles,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
+    let reports = args.report.reports().beside(Some(&args.output));
+    reports.around("sequences", &args.spec, |report| write(args, &mut reports.text(), report))
+}
+
+fn write(args: &Args, out: &mut impl Write, report: &mut Report) -> Result<Status> {
     let model = load_system(&args.model, &args.spec)?;
     let options = SequenceOptions {
         split: args.split.options(),
@@ -74,7 +83,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let mut output = Output::create(&args.output)?;
     let system = System::new(&model, &options)?;
     let (runs, lines, status) =
-        if args.conformance { complete(args, &system)? } else { planned(args, &system)? };
+        if args.conformance { complete(args, &system, report)? } else { planned(args, &system, report)? };
 
     let style = LogStyle { style: args.style.style(), hide_state: args.hide_state };
     let syntax = args.format.unwrap_or_else(|| Syntax::of(&args.output));
@@ -82,13 +91,11 @@ pub fn run(args: &Args) -> Result<Status> {
     output.finish()?;
 
     let summary = [vec![model.summary()], system.assumptions(), lines, vec![sequences::totals(&runs)]];
-    let mut out: Box<dyn Write> =
-        if files::is_standard(&args.output) { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
     writeln!(out, "{}", summary.concat().join("\n"))?;
     Ok(status)
 }
 
-fn planned(args: &Args, system: &System) -> Result<(Vec<Run>, Vec<String>, Status)> {
+fn planned(args: &Args, system: &System, report: &mut Report) -> Result<(Vec<Run>, Vec<String>, Status)> {
     let plan = sequences::plan(system)?;
     let lines = plan.summary(system, args.list_goals);
     let status = match plan.is_undecided(system) {
@@ -96,10 +103,11 @@ fn planned(args: &Args, system: &System) -> Result<(Vec<Run>, Vec<String>, Statu
         true => Status::Undecided,
         false => Status::Held,
     };
+    report.add_sequences(system, &plan.runs, &plan.fates)?;
     Ok((plan.runs, lines, status))
 }
 
-fn complete(args: &Args, system: &System) -> Result<(Vec<Run>, Vec<String>, Status)> {
+fn complete(args: &Args, system: &System, report: &mut Report) -> Result<(Vec<Run>, Vec<String>, Status)> {
     let extra_states = args.extra_states.unwrap_or(0);
     let Conformance { runs, method, reachable, distinct, calls } =
         sequences::conformance(system, extra_states)?;
@@ -107,5 +115,7 @@ fn complete(args: &Args, system: &System) -> Result<(Vec<Run>, Vec<String>, Stat
         format!("reachable states: {reachable}; distinct: {distinct}; different calls: {calls}"),
         format!("{method}: complete for a program of up to {} states", distinct + extra_states),
     ];
+    lines.iter().for_each(|line| report.say(line));
+    report.add_sequences(system, &runs, &[])?;
     Ok((runs, lines, Status::Held))
 }

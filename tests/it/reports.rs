@@ -153,6 +153,18 @@ fn only_a_small_system_has_a_graph() {
 }
 
 #[test]
+fn sequences_report_the_domains_that_they_reach() {
+    let scratch = scratch();
+    let ran =
+        scratch.run(&["sequences", "comments.tex", "--hide-state", "--junit", "r.xml", "--html", "r.html"]);
+    assert!(ran.exits(0).stdout.contains("_init"));
+    let (junit, page) =
+        (Report::deserialize_from_str(&scratch.read("r.xml")).unwrap(), scratch.read("r.html"));
+    assert_eq!((junit.tests, junit.failures + junit.errors), (10, 0));
+    assert_eq!(marked(&page, "exercised").len(), 40);
+}
+
+#[test]
 fn markup_and_control_characters_stay_text() {
     let (scratch, cell) = (scratch(), "<script>alert(1)</script>]]>&\u{1}\u{1b}[31m\u{FFFF}");
     let log = "a&<i>'.csv";

@@ -71,11 +71,18 @@ impl Exhibit {
 
 impl<'m> Survey<'m> {
     pub fn all(model: &'m Model, options: &SplitOptions) -> Vec<Survey<'m>> {
-        let survey = |operation| {
-            let domains = domains::split(model, operation, options);
-            Survey { operation, table: domains::table(model, operation, &domains), domains }
+        let split = |operation| domains::split(model, operation, options);
+        Survey::of(model, model.operations.par_iter().with_max_len(1).map(split).collect())
+    }
+
+    /// From the domains of each operation.
+    pub fn of(model: &'m Model, domains: Vec<Domains>) -> Vec<Survey<'m>> {
+        let survey = |(operation, domains)| Survey {
+            operation,
+            table: domains::table(model, operation, &domains),
+            domains,
         };
-        model.operations.par_iter().with_max_len(1).map(survey).collect()
+        model.operations.par_iter().zip(domains).with_max_len(1).map(survey).collect()
     }
 }
 

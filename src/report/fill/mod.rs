@@ -5,5 +5,6 @@ mod domains;
 mod lint;
 mod log;
 mod mutants;
+mod sequences;
 
 pub use log::Ledger;

@@ -136,8 +136,9 @@ impl<'r> Group<'r> {
     fn new(name: &'r str, mut items: Vec<Item<'r>>) -> Group<'r> {
         items.sort_by_key(|(_, case)| (std::cmp::Reverse(case.status), !case.is_notable()));
         let firsts = items.iter().map(|&(_, case)| case).unique_by(|case| &case.verdict);
-        let count =
-            |verdict: &str| items.iter().filter(|(_, it)| it.verdict == verdict).map(|(_, it)| it.count).sum();
+        let count = |verdict: &str| {
+            items.iter().filter(|(_, it)| it.verdict == verdict).map(|(_, it)| it.count).sum()
+        };
         let counts = firsts.map(|first| (first, count(&first.verdict))).collect();
         let (mut unfolded, plain): (Vec<_>, Vec<_>) =
             items.into_iter().partition(|(_, case)| case.is_notable());
