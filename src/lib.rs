@@ -13,6 +13,7 @@ pub mod mutation;
 pub mod oracle;
 pub mod report;
 pub mod rows;
+pub mod scaffold;
 pub mod sequences;
 pub mod spelling;
 pub mod suite;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::num::NonZeroU16;
 use std::{panic, thread};
 
-use zoracle::{Error, Result, files};
+use zoracle::{Error, Result, drive, files};
 
 /// Terms and values are walked by recursion. Only the pages that are touched take memory.
 const STACK_BYTES: usize = 64 << 20;
@@ -12,10 +12,11 @@ const STACK_BYTES: usize = 64 << 20;
 const INTERRUPTED: i32 = 130;
 const PIPE_CLOSED: i32 = 141;
 
-/// Has a signal, or printing to a closed pipe, end the process quietly and leave no temporary file.
+/// Has a signal, or printing to a closed pipe, end the process quietly and leave no temporary file
+/// and no driven program.
 pub fn handle_interruptions() {
     // Without a handler a signal still leaves every file whole, so a failure here is no reason to stop.
-    _ = ctrlc::set_handler(|| files::abandon(INTERRUPTED));
+    _ = ctrlc::set_handler(|| drive::stop_programs(|| files::abandon(INTERRUPTED)));
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         let Some(cause) = panic.payload_as_str().and_then(|text| text.strip_prefix("failed printing to "))

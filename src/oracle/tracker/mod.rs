@@ -9,6 +9,7 @@ mod failure;
 mod history;
 mod layout;
 mod listing;
+mod outlook;
 mod recovery;
 
 use indexmap::IndexMap;

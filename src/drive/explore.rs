@@ -1,0 +1,150 @@
+//! Choosing the calls: first the runs that were planned to meet the goals, and then a random walk.
+
+use fastrand::Rng;
+use zoracle_solver::Assignment;
+
+use super::protocol::Stimulus;
+use super::session::Session;
+use crate::model::Role;
+use crate::rows::Call;
+use crate::sequences::{self, Chooser, Entry, SequenceOptions, System};
+use crate::{Error, Result};
+
+/// One call in so many is meant to be refused, where such calls are made.
+const FORBIDDEN_ODDS: u8 = 8;
+/// One walk in so many sets out from the middle of a planned run, and one in so many is long.
+const DETOUR_ODDS: u8 = 4;
+const LONG_ODDS: u8 = 64;
+/// The search ends after so many walks in a row that found no call to make.
+const MAX_IDLE_WALKS: usize = 64;
+
+pub fn explore(session: &mut Session) -> Result<()> {
+    let (model, options) = (session.trial.protocol.catalog.model(), session.trial.options);
+    if model.init.is_none() && !model.states.is_empty() {
+        let advice = "name an initialisation with --init, or have each call carry its state with --inject";
+        return Err(Error::Input(format!("the spec has no initial state to run from; {advice}")));
+    }
+    let planning = SequenceOptions { deadline: session.half_time(), ..options.calls.clone() };
+    let system = System::new(model, &planning)?;
+    let plan = sequences::plan(&system)?;
+    session.end_planning();
+
+    let mut explorer = Explorer {
+        session,
+        system: &system,
+        chooser: Chooser::new(&system, options.calls.seed),
+        rng: Rng::with_seed(!options.calls.seed),
+        has_outputs: model.operations.iter().any(|op| op.with_role(Role::Output).next().is_some()),
+        has_spared: false,
+    };
+    let mut played = 0;
+    while played < plan.runs.len() && !explorer.session.is_over() {
+        explorer.follow(&plan.runs[played])?;
+        played += usize::from(!explorer.session.is_over());
+    }
+    explorer.roam(&plan.runs)?;
+    explorer.note_gaps(played, plan.runs.len());
+    Ok(())
+}
+
+struct Explorer<'a, 'c, 'l> {
+    session: &'a mut Session<'c, 'l>,
+    system: &'a System<'a>,
+    chooser: Chooser<'a>,
+    rng: Rng,
+    /// Whether any operation has an output.
+    has_outputs: bool,
+    /// Whether a call that must be refused was found, and not made.
+    has_spared: bool,
+}
+
+impl Explorer<'_, '_, '_> {
+    /// Starts a run and makes the planned calls. Where the program has legally gone another way, a call
+    /// that is no longer allowed gives way to one that is. Says whether the run can go on.
+    fn follow(&mut self, entries: &[Entry]) -> Result<bool> {
+        let mut goes_on = self.session.call(self.opening())?;
+        for Entry { step, .. } in entries {
+            if !goes_on {
+                break;
+            }
+            let planned = Stimulus::from(self.system.call(&step.request));
+            let is_fit = step.effect.is_none() || self.session.trial.referee.may_accept(&planned);
+            goes_on = if is_fit { self.session.call(planned)? } else { self.step()? };
+        }
+        Ok(goes_on)
+    }
+
+    /// Walks until the session is over. Most walks are short, so that a failure is soon shrunk.
+    fn roam(&mut self, planned: &[Vec<Entry>]) -> Result<()> {
+        let mut idle_walks = 0;
+        while !self.session.is_over() && idle_walks < MAX_IDLE_WALKS {
+            let calls = self.session.outcome.calls;
+            let detours = if self.rng.u8(..DETOUR_ODDS) == 0 { planned } else { &[] };
+            let run = self.rng.choice(detours).map(|run| &run[..self.rng.usize(..=run.len())]);
+            let mut goes_on = self.follow(run.unwrap_or_default())?;
+            let mut left = 1_u32
+                << if self.rng.u8(..LONG_ODDS) == 0 { self.rng.u32(9..=11) } else { self.rng.u32(3..=8) };
+            while goes_on && left > 0 {
+                (goes_on, left) = (self.step()?, left - 1);
+            }
+            idle_walks = if self.session.outcome.calls == calls { idle_walks + 1 } else { 0 };
+        }
+        Ok(())
+    }
+
+    /// Makes one random call, and says whether the run can go on.
+    fn step(&mut self) -> Result<bool> {
+        let state = self.session.trial.referee.tracker.possible_state(None);
+        let tries_forbidden = self.rng.u8(..FORBIDDEN_ODDS) == 0;
+        let call = tries_forbidden.then(|| self.forbidden(&state)).flatten();
+        let Some(call) = call.or_else(|| self.chooser.enabled(&state)).or_else(|| self.forbidden(&state))
+        else {
+            return Ok(false);
+        };
+        self.session.call(call.into())
+    }
+
+    /// A call that must be refused in this state, if such calls are wanted. Otherwise it is made only if
+    /// it may be allowed after all, since the state or a loose constant is a guess.
+    fn forbidden(&mut self, state: &Assignment) -> Option<Call> {
+        let is_wanted = self.wants_refusals();
+        let tracker = &mut self.session.trial.referee.tracker;
+        let is_uncertain = tracker.is_uncertain();
+        if !is_wanted && !is_uncertain && (self.has_spared || self.rng.u8(..FORBIDDEN_ODDS) > 0) {
+            return None;
+        }
+        let call = self.chooser.forbidden(state)?;
+        let is_made = is_wanted || is_uncertain && tracker.may_accept(&call);
+        self.has_spared |= !is_made;
+        is_made.then_some(call)
+    }
+
+    /// Where a program has no outputs and shows no state, its refusals are all there is to judge.
+    fn wants_refusals(&self) -> bool {
+        let Session { trial, outcome, .. } = &*self.session;
+        let is_mute = !self.has_outputs && !self.session.has_seen_results() && outcome.calls > 0;
+        trial.options.calls.invalid || is_mute && !trial.options.allow_outside
+    }
+
+    /// The program has its own constants, so they are not sent.
+    fn opening(&self) -> Stimulus {
+        let mut call = self.system.opening();
+        let constants = self.system.catalog.operation(call.op).with_role(Role::Constant).count();
+        call.values[..constants].fill(None);
+        call.into()
+    }
+
+    fn note_gaps(&mut self, played: usize, planned: usize) {
+        let is_spared = self.has_spared && !self.wants_refusals();
+        if self.session.has_finding() {
+            return;
+        }
+        let notes = &mut self.session.outcome.notes;
+        if played < planned {
+            notes.push(format!("the budget ended after {played} of the {planned} runs that meet the goals"));
+        }
+        if is_spared {
+            notes.push("no call was made that must be refused; --invalid adds them".into());
+        }
+    }
+}

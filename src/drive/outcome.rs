@@ -1,0 +1,171 @@
+//! What came of driving a program, for people and for reports.
+
+use std::fmt;
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::Result;
+use crate::files::Output;
+use crate::oracle::{Summary, Verdict};
+use crate::rows::{Record, Syntax, write_table};
+
+/// So many of a failure's last calls are printed.
+const CALLS_SHOWN: usize = 40;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Outcome {
+    /// The verdicts on the calls up to the first finding, with an `_init` row for each run.
+    pub summary: Summary,
+    /// The calls of operations, and the runs that they were made in. Shrinking is not counted.
+    pub calls: u64,
+    pub runs: u64,
+    /// The calls that the program refused.
+    pub refusals: u64,
+    pub seconds: f64,
+    pub never_called: Vec<String>,
+    /// The domains for which an injected suite has no row, though they may be feasible.
+    pub undecided_domains: usize,
+    /// What else limits the worth of a pass, a sentence each.
+    pub notes: Vec<String>,
+    pub failure: Option<Failure>,
+}
+
+/// The shortest run that was seen to go wrong.
+#[derive(Clone, Debug, Serialize)]
+pub struct Failure {
+    pub cause: Cause,
+    pub reason: String,
+    /// The last one went wrong.
+    pub steps: Vec<Step>,
+    /// The number of steps in the run in which the fault was found.
+    pub found_in: usize,
+    /// Whether a fresh start of the program went wrong on these steps.
+    pub is_repeated: bool,
+    /// The last lines of the program's standard error.
+    pub standard_error: String,
+    #[serde(skip)]
+    pub(super) log: Vec<Record>,
+}
+
+/// A call and its answer, in Z notation.
+#[derive(Clone, Debug, Serialize)]
+pub struct Step {
+    pub op: String,
+    /// Such as `n? = 3, p? = PERSON1`.
+    pub given: String,
+    /// Absent where there was none that could be read.
+    pub answer: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cause {
+    /// The spec forbids the answer.
+    Fail,
+    /// The call was accepted though its precondition does not hold.
+    Outside,
+    Crash,
+    Hang,
+    /// The answer did not end.
+    Flood,
+    /// The answer is not one that the protocol allows.
+    Nonsense,
+}
+
+/// What went wrong with one call.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub cause: Cause,
+    pub reason: String,
+}
+
+impl Cause {
+    pub fn word(self) -> &'static str {
+        match self {
+            Cause::Fail | Cause::Outside => self.verdict().word(),
+            Cause::Crash => "crash",
+            Cause::Hang => "hang",
+            Cause::Flood => "flood",
+            Cause::Nonsense => "nonsense",
+        }
+    }
+
+    pub fn verdict(self) -> Verdict {
+        match self {
+            Cause::Outside => Verdict::Outside,
+            Cause::Nonsense => Verdict::Unreadable,
+            Cause::Fail | Cause::Crash | Cause::Hang | Cause::Flood => Verdict::Fail,
+        }
+    }
+
+    pub(super) fn because(self, reason: impl Into<String>) -> Fault {
+        Fault { cause: self, reason: reason.into() }
+    }
+}
+
+impl Failure {
+    /// Writes the steps as a log: JSON Lines or CSV, as the file's name says.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let mut output = Output::create(path)?;
+        write_table(&mut output, Syntax::of(path), &self.log)?;
+        output.finish()
+    }
+
+    /// A few letters that are the same only for the same steps.
+    pub fn id(&self) -> String {
+        let text: String = self.log.iter().map(Record::to_json).collect();
+        format!("{:08x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes()) >> 32)
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (count, found_in) = (self.steps.len(), self.found_in);
+        let skipped = count.saturating_sub(CALLS_SHOWN);
+        if skipped > 0 {
+            writeln!(f, "      ({skipped} earlier rows are left out)")?;
+        }
+        for (index, step) in self.steps.iter().enumerate().skip(skipped) {
+            writeln!(f, "{:>4}  {step}", index + 1)?;
+        }
+        writeln!(f, "{}: row {count}, {}: {}", self.cause.word(), self.steps[count - 1].op, self.reason)?;
+        if !self.standard_error.is_empty() {
+            writeln!(f, "the end of the program's standard error:")?;
+            self.standard_error.lines().try_for_each(|line| writeln!(f, "  | {line}"))?;
+        }
+        if !self.is_repeated {
+            writeln!(f, "this did not happen again when the calls were repeated")?;
+        } else if count < found_in {
+            writeln!(f, "shrunk from {found_in} rows")?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.op)?;
+        if !self.given.is_empty() {
+            write!(f, "({})", self.given)?;
+        }
+        self.answer.iter().filter(|answer| !answer.is_empty()).try_for_each(|answer| write!(f, " → {answer}"))
+    }
+}
+
+/// The totals, without the failure.
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Outcome { summary, calls, runs, refusals, seconds, .. } = self;
+        writeln!(f, "{}", summary.counts)?;
+        summary.operations.iter().try_for_each(|(name, counts)| writeln!(f, "  {name}: {counts}"))?;
+        writeln!(f, "calls: {calls}; refused: {refusals}; runs: {runs}; time: {seconds:.1} s")?;
+        if !self.never_called.is_empty() {
+            writeln!(f, "never called: {}", self.never_called.join(", "))?;
+        }
+        if self.undecided_domains > 0 {
+            writeln!(f, "undecided domains, which were not tested: {}", self.undecided_domains)?;
+        }
+        self.notes.iter().try_for_each(|note| writeln!(f, "{note}"))
+    }
+}
