@@ -45,7 +45,7 @@ pub enum Head {
     Or,
     Ite,
     Eq,
-    Distinct,
+
     LessEq,
     Add,
     Mul,

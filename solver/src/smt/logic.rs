@@ -76,19 +76,6 @@ impl Arena {
         }
     }
 
-    pub fn ne(&mut self, a: Id, b: Id) -> Id {
-        let equal = self.eq(a, b);
-        self.not(equal)
-    }
-
-    pub fn distinct(&mut self, terms: &[Id]) -> Id {
-        match *terms {
-            [] | [_] => Id::TRUE,
-            [a, b] => self.ne(a, b),
-            _ => self.node(Head::Distinct, terms, Sort::Bool),
-        }
-    }
-
     /// Binds [`bound`](Self::bound) variables. Z3 chooses how to instantiate them.
     pub fn forall(&mut self, vars: &[Id], body: Id) -> Id {
         self.forall_matching(vars, body, &[])

@@ -1,5 +1,6 @@
 //! An incremental Z3 solver: assertions, checks under assumptions, cores and models.
 
+use std::collections::hash_map::Entry;
 use std::mem::MaybeUninit;
 
 use dashu_int::IBig;
@@ -132,7 +133,10 @@ impl Solver {
             match context.checked(Some(answer))? {
                 Z3_L_TRUE if self.purpose == Purpose::Proofs => Ok(Answer::Sat),
                 Z3_L_TRUE => {
-                    self.keep_model(Some(context.checked(Z3_solver_get_model(z3, solver))?));
+                    self.release_model();
+                    let model = context.checked(Z3_solver_get_model(z3, solver))?;
+                    Z3_model_inc_ref(z3, model);
+                    self.model = Some(model);
                     Ok(Answer::Sat)
                 }
                 Z3_L_FALSE => {
@@ -166,36 +170,29 @@ impl Solver {
         }
         engine.asserted = self.assertions.len();
         for &assumption in assumptions {
-            if !engine.switches.contains_key(&assumption) {
+            if let Entry::Vacant(entry) = engine.switches.entry(assumption) {
                 let formula = self.translator.term(arena, assumption)?;
                 let sort = context.checked(unsafe { Z3_mk_bool_sort(z3) })?;
                 let switch =
                     context.checked(unsafe { Z3_mk_const(z3, context.fresh_symbol("case")?, sort) })?;
                 assert(context.checked(unsafe { Z3_mk_implies(z3, switch, formula) })?)?;
-                engine.switches.insert(assumption, switch);
+                entry.insert(switch);
             }
         }
         Ok((solver, assumptions.iter().map(|assumption| engine.switches[assumption]).collect()))
     }
 
-    fn keep_model(&mut self, model: Option<Z3_model>) {
-        for (model, count) in [(model, Z3_model_inc_ref as CountModel), (self.model, Z3_model_dec_ref)] {
-            if let Some(model) = model
-                && let Ok(z3) = self.translator.context.raw()
-            {
-                // SAFETY: the new model was just made, and the old one is held.
-                unsafe { count(z3, model) }
-            }
+    fn release_model(&mut self) {
+        if let (Some(model), Ok(z3)) = (self.model.take(), self.translator.context.raw()) {
+            // SAFETY: this gives up the reference that was taken when the model was kept.
+            unsafe { Z3_model_dec_ref(z3, model) }
         }
-        self.model = model;
     }
 }
 
-type CountModel = unsafe extern "C" fn(Z3_context, Z3_model);
-
 impl Drop for Solver {
     fn drop(&mut self) {
-        self.keep_model(None);
+        self.release_model();
         self.restart();
     }
 }

@@ -66,7 +66,7 @@ impl Translator {
                 Head::Or => Z3_mk_or(z3, count, all),
                 Head::Ite => Z3_mk_ite(z3, args[0], args[1], args[2]),
                 Head::Eq => Z3_mk_eq(z3, args[0], args[1]),
-                Head::Distinct => Z3_mk_distinct(z3, count, all),
+
                 Head::LessEq => Z3_mk_le(z3, args[0], args[1]),
                 Head::Add => Z3_mk_add(z3, count, all),
                 Head::Mul => Z3_mk_mul(z3, count, all),
