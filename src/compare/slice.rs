@@ -1,8 +1,8 @@
 //! Conditioned slicing: a schema without the cases that a condition rules out.
 
 use zoracle_grammar::core::{Op, Term, Type};
+use zoracle_solver::Session;
 use zoracle_solver::simplify::assumed;
-use zoracle_solver::{Outcome, Session};
 
 use crate::Model;
 use crate::domains::terms::mentions_results;
@@ -11,7 +11,7 @@ use crate::model::Operation;
 /// The schema's body, with each test of the before-state and inputs that the session's background
 /// decides replaced by its outcome.
 pub(super) fn conditioned(model: &Model, schema: &Operation, session: &mut Session) -> Term {
-    let mut never = |predicate: Term| matches!(session.decide(&[predicate]), Outcome::Impossible(_));
+    let mut never = |predicate: Term| session.refutes(&[predicate]);
     let sliced = assumed(&model.theory, &schema.body).rewrite(&mut |term| {
         let is_test = *term.ty() == Type::Bool && !mentions_results(schema, term);
         match term.as_op() {

@@ -5,6 +5,7 @@
 //! operations, write that function and give it a row in [`CHECKS`].
 
 mod branches;
+mod deadlock;
 mod declarations;
 mod paragraphs;
 mod preconditions;
@@ -62,6 +63,7 @@ pub fn lint(model: &Model) -> Report {
         report.remarks.extend(part.remarks);
         report.undecided.extend(part.undecided);
     }
+    report.remarks.extend(deadlock::find(model));
     // A schema that several operations share is reported once, and a branch of it only if none takes it.
     report.remarks.retain(|remark| remark.rule != Rule::DeadBranch || !live.contains(&remark.span));
     report.remarks.sort_by_key(|remark| (remark.severity, remark.span));

@@ -10,7 +10,7 @@ use crate::domains::terms::{mentions_results, shortened};
 use crate::model::{Operation, Role, Variable};
 
 /// The longest example, in characters.
-const MAX_EXAMPLE: usize = 400;
+pub(super) const MAX_EXAMPLE: usize = 400;
 
 pub(super) struct Probe<'a> {
     pub model: &'a Model,

@@ -18,7 +18,7 @@ pub(super) fn undefined_terms(probe: &mut Probe) {
         return;
     }
     let mut literals = vec![probe.after.clone(), body.defined().negated()];
-    if matches!(probe.session.decide(&literals), Outcome::Impossible(_)) {
+    if probe.session.refutes(&literals) {
         return;
     }
     literals.push(probe.refused());

@@ -98,3 +98,11 @@ fn a_waiver_takes_out_just_what_it_names() {
     with(r#""undefined-term:Move""#).exits(1).says("the waiver `undefined-term:Move` matches nothing");
     with(r#""undefined-terms""#).exits(2).says("did you mean `undefined-term`?");
 }
+
+#[test]
+fn a_deadlock_is_noted_only_if_a_run_reaches_it() {
+    let (init, up) = (r"Init \defs [S' | n' = 1]", r"Up \defs [\Delta S | n' = n + 2]");
+    lint(&[STATE, init, up]).exits(0).says("note [deadlock]").says("Init, Up × 4, which leaves n = 9");
+    let ran = lint(&[STATE, init, up, r"Wrap \defs [\Delta S | n = 9 \land n' = 1]"]).exits(0);
+    assert!(!ran.stdout.contains("deadlock"), "8 is stuck, but no run reaches it");
+}
