@@ -47,10 +47,11 @@ pub fn run(args: &Args) -> Result<Status> {
         findings.take(&name, &judgements)?;
         summary.take(&name, &judgements)?;
         // A table's header needs the columns of all its rows.
-        match syntax {
-            Syntax::JsonLines => rows::write_table(&mut out, syntax, &records),
-            _ => Ok(waiting.extend(records)),
+        if syntax == Syntax::JsonLines {
+            return rows::write_table(&mut out, syntax, &records);
         }
+        waiting.extend(records);
+        Ok(())
     })?;
     rows::write_table(&mut out, syntax, &waiting)?;
     out.finish()?;

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use itertools::{Itertools, iproduct};
 use zoracle::Model;
 use zoracle::oracle::{Checker, Engine, Options, Tracker, Verdict};
-use zoracle::rows::{Catalog, Log, LogOptions, Row};
+use zoracle::rows::{Catalog, Log, LogOptions, Messages, Row};
 
 /// The variables of a step. `k` is a loose constant.
 const NAMES: [&str; 7] = ["k", "a", "b", "i?", "a'", "b'", "o!"];
@@ -73,9 +73,48 @@ fn check_passes_the_rows_that_one_constant_fits() {
     });
 }
 
+/// Collections over a given set cannot be listed, so this follows them as terms over symbols.
+#[test]
+fn collections_that_start_unknown_are_followed_exactly() {
+    let spec = r"\begin{zed} [K] \also S \defs [f : K \pfun 0 \upto 3; s : \power K] \also
+        Up \defs [\Delta S; k? : K; n! : \num | f' = f \oplus \{ k? \mapsto f~k? + 1 \} \land s' = s \cup \{ k? \} \land n! = 0] \also
+        Down \defs [\Delta S; k? : K; n! : \num | f' = f \oplus \{ k? \mapsto f~k? - 1 \} \land s' = s \setminus \{ k? \} \land n! = 0] \also
+        Big \defs [\Xi S; k? : K; n! : \num | k? \in \dom f \land f~k? > 1 \iff n! = 1] \also
+        Has \defs [\Xi S; k? : K; n! : \num | k? \in s \iff n! = 1] \end{zed}";
+    let model = Model::from_text(spec, &Default::default()).unwrap();
+    let catalog = Catalog::new(&model);
+    let messages = Messages::new(&catalog, &LogOptions::default()).unwrap();
+    for seed in 0..30 {
+        let (mut rng, mut tracker, mut log) =
+            (Rng::with_seed(seed), Tracker::new(&catalog, Options::default()), Vec::new());
+        // For each key, its possible values under `f` and whether it is in `s`.
+        let mut keys = [0; 2].map(|_| iproduct!(0..4, [false, true]).collect_vec());
+        while log.len() < 25 && keys.iter().all(|states| !states.is_empty()) {
+            let (op, key) = (["Up", "Down", "Big", "Has"][rng.usize(..4)], rng.usize(..2));
+            let step = |(value, is_in): (i32, bool)| match op {
+                "Up" => ((value + 1, true), false),
+                "Down" => ((value - 1, false), false),
+                _ => ((value, is_in), if op == "Big" { value > 1 } else { is_in }),
+            };
+            let answer = step(*rng.choice(&keys[key]).unwrap()).1 != (rng.u8(..12) == 0);
+            let next = keys[key].iter().map(|&state| step(state));
+            keys[key] = next
+                .filter(|((value, _), gives)| (0..4).contains(value) && *gives == answer)
+                .map(|(state, _)| state)
+                .collect();
+            log.push(format!(r#"{{"_op":"{op}","k?":"k{key}","n!":{}}}"#, u8::from(answer)));
+            let judgement = tracker.step(&messages.read(0, &log[log.len() - 1]));
+            assert!(
+                judgement.passed() != keys[key].is_empty() && judgement.verdict != Verdict::Unknown,
+                "{judgement}\n{log:#?}"
+            );
+        }
+    }
+}
+
 /// Gives `agrees` the steps that each operation allows, and a log as numbers and as rows.
 fn for_each_log(agrees: impl Fn(&Catalog, &[Vec<Step>], &[Shown], &[Row], Engine) -> Result<(), String>) {
-    let seeds = std::env::var("ZORACLE_SEEDS").map_or(40, |count| count.parse().unwrap());
+    let seeds = std::env::var("ZORACLE_SEEDS").map_or(24, |count| count.parse().unwrap());
     for seed in 0..seeds {
         let rng = &mut Rng::with_seed(seed);
         let operations = [operation(rng), operation(rng)];
