@@ -1,7 +1,7 @@
 //! `zoracle run`.
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,6 +9,7 @@ use itertools::Itertools;
 use zoracle::drive::{self, DriveOptions, Failure, Listener, Outcome};
 use zoracle::files::{self, Output};
 use zoracle::oracle::{Judgement, Sink, Verdict, VerdictFile};
+use zoracle::report::{Ledger, Report};
 use zoracle::rows::{Encoder, Record, RowWriter, Style, Syntax};
 use zoracle::sequences::SequenceOptions;
 use zoracle::{Model, Result};
@@ -17,6 +18,7 @@ use super::Status;
 use super::domains::{SplitArgs, load_system};
 use super::generate::TacticArgs;
 use super::options::{LogArgs, ModelArgs, SeedArgs};
+use super::report::{ReportArgs, Reports};
 
 /// The time for a random walk that is given no limit.
 const USUAL_TIME: Duration = Duration::from_secs(5);
@@ -71,26 +73,40 @@ pub struct Args {
     tactics: TacticArgs,
     #[command(flatten)]
     split: SplitArgs,
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let (model, options) = (load_system(&args.model, &args.spec)?, args.options()?);
     let scripts = args.command.iter().map(Path::new).filter(|word| word.is_file());
     scripts.chain(args.replay.iter().map(PathBuf::as_path)).for_each(files::protect);
-    let mut outputs = Outputs::create(args, &model)?;
+    let others = [&args.verdicts, &args.record, &args.save].map(Option::as_deref);
+    let reports = others.into_iter().fold(args.report.reports(), Reports::beside);
+    reports.around("run", &args.spec, |report| judge(args, &mut reports.text(), report))
+}
+
+fn judge(args: &Args, out: &mut impl Write, report: &mut Report) -> Result<Status> {
+    let (model, mut options) = (load_system(&args.model, &args.spec)?, args.options()?);
+    let ledger = report.ledger(args.allow_outside);
+    options.domains |= ledger.is_some();
+    let mut outputs = Outputs::create(args, &model, ledger)?;
     eprintln!("{}", model.summary());
     let outcome = match args.replay.as_slice() {
         [] => drive::run(&model, &options, &mut outputs)?,
         logs => drive::replay(&model, logs, &options, &mut outputs)?,
     };
+    if let Some(ledger) = outputs.ledger.take() {
+        report.add_run(&model, ledger, &outcome, &options.calls.split);
+    }
     let finished = outputs.finish();
-    let mut out = args.text_output();
     write!(out, "{outcome}")?;
     if let Some(failure) = &outcome.failure {
         write!(out, "\n{failure}")?;
         if let Some(path) = args.place_for(failure) {
             failure.save(&path)?;
-            writeln!(out, "saved in {0}; to play it again, add --replay {0}", path.display())?;
+            let advice = format!("saved in {0}; to play it again, add --replay {0}", path.display());
+            writeln!(out, "{advice}")?;
+            report.say(advice);
         }
     }
     finished.map(|()| status(&outcome))
@@ -125,27 +141,16 @@ impl Args {
         let named = || format!("{stem}-failure-{}.jsonl", failure.id()).into();
         self.save.clone().or_else(|| self.replay.is_empty().then(named))
     }
-
-    /// Standard output, unless a file goes there.
-    fn text_output(&self) -> Box<dyn Write> {
-        match [&self.verdicts, &self.record, &self.save]
-            .into_iter()
-            .flatten()
-            .any(|path| files::is_standard(path))
-        {
-            true => Box::new(io::stderr()),
-            false => Box::new(io::stdout()),
-        }
-    }
 }
 
 struct Outputs {
     verdicts: Option<VerdictFile>,
     record: Option<RowWriter<Output>>,
+    ledger: Option<Ledger>,
 }
 
 impl Outputs {
-    fn create(args: &Args, model: &Model) -> Result<Outputs> {
+    fn create(args: &Args, model: &Model, ledger: Option<Ledger>) -> Result<Outputs> {
         let operations = model.operations.iter().chain(&model.init);
         let columns =
             operations.flat_map(|each| Encoder::new(model.spec(), each, Style::default()).headers());
@@ -154,6 +159,7 @@ impl Outputs {
         Ok(Outputs {
             verdicts: args.verdicts.as_deref().map(|path| VerdictFile::create(path, false)).transpose()?,
             record: args.record.as_deref().map(record).transpose()?,
+            ledger,
         })
     }
 
@@ -166,6 +172,7 @@ impl Outputs {
 impl Listener for Outputs {
     fn hear(&mut self, judgement: &Judgement, record: &dyn Fn() -> Record) -> Result<()> {
         self.verdicts.iter_mut().try_for_each(|file| file.take("", std::slice::from_ref(judgement)))?;
+        self.ledger.iter_mut().try_for_each(|ledger| ledger.take("", std::slice::from_ref(judgement)))?;
         self.record.iter_mut().try_for_each(|file| file.write(&record()))
     }
 }

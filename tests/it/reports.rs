@@ -34,6 +34,8 @@ fn scratch() -> Scratch {
     {
         scratch.write(&format!("{name}.csv"), [HEADER, PASS, rows].concat());
     }
+    scratch.write("echo.py", "import sys\nfor _ in sys.stdin:\n    print(sys.argv[1], flush=True)\n");
+    scratch.write("one.tex", r"\begin{zed} One \defs [r! : \nat | r! = 1] \end{zed}");
     scratch.write("empty.csv", HEADER).write("count.csv", "_op,n'\nAdd,1\nAdd,1\n");
     for name in
         ["examples/counter", "examples/comments", "examples/triangle", "traps/dead-op", "traps/false-axiom"]
@@ -90,6 +92,9 @@ fn every_report_agrees_with_the_exit_code() {
         ("check till.tex missing.csv", 2, "error"),
         ("check broken.tex pass.csv", 2, "error"),
         ("trace counter.tex count.csv", 1, "fail pass"),
+        (r#"run one.tex --max-steps 20 -- python3 echo.py {"r!":1}"#, 0, "pass"),
+        ("run counter.tex --invalid -- python3 echo.py {}", 1, "outside pass"),
+        ("run counter.tex -- python3 echo.py hello", 1, "nonsense"),
         ("eval till.tex", 0, "true"),
         ("eval till.tex 1=2", 1, "false"),
         ("eval till.tex 1+2", 0, "value"),

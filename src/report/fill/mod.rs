@@ -5,6 +5,7 @@ mod domains;
 mod lint;
 mod log;
 mod mutants;
+mod run;
 mod sequences;
 
 pub use log::Ledger;
