@@ -32,6 +32,11 @@ impl<'a> Hunter<'a> {
         Hunter { model, operation, session: model.session(operation), unknowns: 0 }
     }
 
+    /// Makes the hunter leave undecided what the solver does not settle at once.
+    pub fn hasty(self) -> Hunter<'a> {
+        Hunter { session: self.session.hasty(), ..self }
+    }
+
     /// Looks among the calls inside the precondition of which the `given` predicates are true.
     pub fn inside(&mut self, mutant: &Mutant, given: &[Term]) -> Hunt {
         let operation = self.operation;

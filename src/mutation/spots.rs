@@ -17,8 +17,6 @@ pub struct Spot<'m> {
     pub parent: Option<Term>,
     /// The constants, before-state, inputs and bound variables that may be read here.
     pub scope: Vec<Var>,
-    /// The variables that an `∃` or a `let` of the operation itself introduces, as promotion does.
-    locals: Vec<Var>,
     /// Whether it is a predicate that says what happens, not one inside a condition.
     pub is_asserted: bool,
 }
@@ -27,14 +25,7 @@ pub struct Spot<'m> {
 pub(super) fn spots<'m>(model: &'m Model, operation: &Operation, body: &Term) -> Vec<Spot<'m>> {
     let scope = operation.variables.iter().filter(|each| !each.role.is_result()).map(|each| each.var.clone());
     let (spec, term) = (model.spec(), body.clone());
-    let mut stack = vec![Spot {
-        spec,
-        term,
-        parent: None,
-        scope: scope.collect(),
-        locals: Vec::new(),
-        is_asserted: true,
-    }];
+    let mut stack = vec![Spot { spec, term, parent: None, scope: scope.collect(), is_asserted: true }];
     let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
     while let Some(spot) = stack.pop() {
         if model.is_context(&spot.term) || spot.is_frame() || !seen.insert(spot.term.id()) {
@@ -57,11 +48,16 @@ impl<'m> Spot<'m> {
         }
     }
 
-    /// The two sides of an equation that gives a result or a local its value, that side first.
+    /// The two sides of an equation that gives a result or a `θ` its value, that side first.
     pub fn as_assignment(&self) -> Option<(&Term, &Term)> {
         let (Op::Eq, [left, right]) = self.term.as_op().filter(|_| self.is_asserted)? else { return None };
-        let is_open = |var: &Var| Role::of(var).is_result() || self.locals.contains(var);
-        [(left, right), (right, left)].into_iter().find(|(target, _)| consists_of(target, &is_open))
+        let is_result = |target: &Term| consists_of(target, &|var| Role::of(var).is_result());
+        let is_binding = |target: &Term| target.as_var().is_none() && consists_of(target, &|_| true);
+        let mut readings = [(left, right), (right, left)].into_iter();
+        readings
+            .clone()
+            .find(|(target, _)| is_result(target))
+            .or(readings.find(|(target, _)| is_binding(target)))
     }
 
     pub fn is_under(&self, op: Op) -> bool {
@@ -102,7 +98,6 @@ impl<'m> Spot<'m> {
             term: term.clone(),
             parent: None,
             scope: scope.clone(),
-            locals: if is_asserted { [vars.as_slice(), &self.locals].concat() } else { Vec::new() },
             is_asserted,
         };
         let declared = guard.subterms().into_iter().filter_map(|term| match term.as_op() {

@@ -74,7 +74,7 @@ pub const TACTICS: &[Tactic] = &[
     Tactic { name: "mcdc", by_default: true, aims: OfDomain(mcdc::mcdc) },
     Tactic { name: "enums", by_default: true, aims: OfDomain(enums::enums) },
     Tactic { name: "pairwise", by_default: false, aims: OfDomain(enums::pairwise) },
-    Tactic { name: "mutants", by_default: false, aims: BeyondRows(mutants::mutants) },
+    Tactic { name: "mutants", by_default: true, aims: BeyondRows(mutants::mutants) },
 ];
 
 /// These follow options of their own, and find nothing without them.

@@ -13,7 +13,7 @@ use crate::mutation::{Effect, Hunt, Hunter, Mutant, Mutants, Probe};
 /// This many mutants share a solver session. It never depends on the number of threads.
 const CHUNK: usize = 24;
 
-/// A mutant has no aim unless a valid call was found that kills it.
+/// A mutant has no aim unless a valid call that kills it is quickly found.
 pub(super) fn mutants(draft: &Draft) -> Vec<Placed> {
     let mutants = survivors(draft);
     let mut aims: Vec<Placed> =
@@ -42,7 +42,7 @@ fn survivors(draft: &Draft) -> Vec<Mutant> {
 }
 
 fn place(draft: &Draft, mutants: &[Mutant]) -> Vec<Placed> {
-    let mut hunter = Hunter::new(draft.model, draft.operation);
+    let mut hunter = Hunter::new(draft.model, draft.operation).hasty();
     let aims = mutants.iter().filter_map(|mutant| match hunter.inside(mutant, draft.pins) {
         Hunt::Found(row, effect) => aim_like(draft, mutant, &row, effect),
         Hunt::Impossible | Hunt::Unknown(_) => None,

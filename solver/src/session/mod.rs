@@ -60,6 +60,7 @@ pub struct Session {
     whole: Vec<Name>,
     /// Not so where the session helps to confirm a witness, which may be to confirm an axiom.
     assumes_axioms: bool,
+    stages: &'static [Stage],
 }
 
 /// The conjuncts that must be true, and the variables that need values.
@@ -81,6 +82,11 @@ impl Session {
     pub fn unreduced(mut self) -> Session {
         self.reducer.is_idle = true;
         self
+    }
+
+    /// Makes the session answer *unknown* where the cheap engines do not suffice.
+    pub fn hasty(self) -> Session {
+        Session { stages: &Stage::ALL[..2], ..self }
     }
 
     /// Can all the literals, which are any predicates, be true together? Any witness will do.
@@ -111,6 +117,7 @@ impl Session {
             judge: Judge::new(theory, settings, depth),
             whole: Vec::new(),
             assumes_axioms: depth == 0,
+            stages: &Stage::ALL,
         }
     }
 
@@ -167,7 +174,7 @@ impl Session {
             let verdict = match &reduced {
                 Ok(reduced) => match self.by_cases(question, reduced, goal) {
                     Some(verdict) => return verdict,
-                    None => self.solve_groups(question, reduced, goal, &Stage::ALL),
+                    None => self.solve_groups(question, reduced, goal, self.stages),
                 },
                 Err(core) => Verdict::Impossible(core.clone()),
             };
