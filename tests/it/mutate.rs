@@ -45,7 +45,7 @@ fn each_operator_reaches_into_definitions_and_promotion() {
             "systems/spooler.tex",
             &[
                 "order: printed! ⁀ history ⟶ history ⁀ printed!",
-                "operand: tail fast ⟶ fast",
+                "operand: streak + 1 ⟶ streak",
                 "member: {streak + 1, 2} ⟶ {2}",
             ],
         ),
