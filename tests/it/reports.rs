@@ -136,6 +136,20 @@ fn conjuncts_are_marked_by_the_log_or_the_suite() {
 }
 
 #[test]
+fn a_conditional_is_exercised_only_by_rows_on_both_sides() {
+    let (scratch, conjunct) = (scratch(), "m! = if n? < 0 then 0 else n?");
+    scratch.write(
+        "clamp.tex",
+        r"\begin{zed} Clamp \defs [n?, m! : \num | m! = \IF n? < 0 \THEN 0 \ELSE n?] \end{zed}",
+    );
+    for (rows, mark) in [("1,1\n", "partly exercised"), ("1,1\n-1,0\n", "exercised")] {
+        let (.., page) =
+            reports(scratch.write("log.csv", format!("n?,m!\n{rows}")), "check clamp.tex log.csv", 0);
+        assert_eq!(marked(&page, mark), [conjunct]);
+    }
+}
+
+#[test]
 fn a_conjunct_that_one_operation_can_reach_is_not_never_true() {
     let scratch = scratch();
     let spec = r"\begin{zed} Big \defs [n? : \nat | n? > 5] \also Small \defs [n? : \nat | n? < 3] \also

@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use zoracle_grammar::core::{Binder, Kind, Op, Term};
+use zoracle_grammar::core::{Binder, Kind, Op, Term, Type};
 use zoracle_grammar::source::Span;
 use zoracle_solver::eval::truth;
 use zoracle_solver::{Assignment, Truth};
@@ -105,29 +105,43 @@ fn branches(model: &Model, term: &Term, memo: &mut FxHashMap<usize, Rc<Branches>
     if let Some(known) = memo.get(&term.id()) {
         return known.clone();
     }
-    let is_compound =
-        matches!(term.kind(), Kind::Op(Op::And | Op::Or | Op::Implies, _) | Kind::Bind(Binder::Exists, _));
     let mut found = Branches::new();
-    // A labelled term stands at the name that refers to it.
-    if !is_compound || term.label().is_some() || term.as_bool().is_some() {
+    if is_conjunct(term) {
         found.entry(Term::bool(true)).or_default().insert(term.span());
     }
-    for child in term.children().filter(|_| is_compound) {
-        for (inner, spans) in branches(model, child, memo).iter() {
+    let is_opaque = matches!(
+        term.kind(),
+        Kind::Op(Op::Not | Op::Iff | Op::Holds, _) | Kind::Bind(Binder::Forall | Binder::Set, _)
+    );
+    for (position, child) in term.children().enumerate().filter(|_| !is_opaque) {
+        let is_arm = matches!(term.as_op(), Some((Op::If, _))) && position > 0;
+        let arm = is_arm.then(|| (Term::bool(true), BTreeSet::from([child.span()])));
+        for (inner, spans) in
+            branches(model, child, memo).iter().chain(arm.iter().map(|(inner, spans)| (inner, spans)))
+        {
             // An invariant is never split, so one witness cannot stand for the rows on its cases.
             let condition =
-                if model.is_context(term) { Term::bool(true) } else { condition(term, child, inner) };
+                if model.is_context(term) { Term::bool(true) } else { condition(term, position, inner) };
             found.entry(condition).or_default().extend(spans);
         }
     }
     memo.entry(term.id()).or_insert(Rc::new(found)).clone()
 }
 
-/// When a row takes the branch of `parent` that lies in `child` under the condition `inner`.
-fn condition(parent: &Term, child: &Term, inner: &Term) -> Term {
+/// Whether a term is marked in its own place. A labelled one stands at the name that refers to it.
+fn is_conjunct(term: &Term) -> bool {
+    let is_compound =
+        matches!(term.kind(), Kind::Op(Op::And | Op::Or | Op::Implies, _) | Kind::Bind(Binder::Exists, _));
+    *term.ty() == Type::Bool && (!is_compound || term.label().is_some() || term.as_bool().is_some())
+}
+
+/// When a row takes a branch of `parent`, which lies in the child at `position` under the condition `inner`.
+fn condition(parent: &Term, position: usize, inner: &Term) -> Term {
     let with_inner = |term: &Term| Term::and([term.clone(), inner.clone()]);
     match parent.kind() {
-        Kind::Op(Op::Or, _) => with_inner(child),
+        Kind::Op(Op::Or, branches) => with_inner(&branches[position]),
+        Kind::Op(Op::If, parts) if position == 1 => with_inner(&parts[0]),
+        Kind::Op(Op::If, parts) if position == 2 => with_inner(&parts[0].negated()),
         Kind::Op(Op::Implies, sides) => with_inner(&sides[0]),
         Kind::Bind(_, scope) if inner.as_bool().is_none() => {
             Term::bind(Binder::Exists, scope.vars.clone(), scope.guard.clone(), with_inner(&scope.body))

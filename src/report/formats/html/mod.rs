@@ -2,11 +2,13 @@
 
 mod diagram;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use askama::Template;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use self::diagram::Diagram;
 use super::printable;
@@ -46,7 +48,7 @@ struct Group<'r> {
     name: &'r str,
     /// For each verdict, its first case and its count.
     counts: Vec<(&'r Case, u64)>,
-    /// The notable cases, the worst first, in two parts.
+    /// The notable cases in two parts. The first with each cause leads, and among those the worst.
     unfolded: Vec<Item<'r>>,
     folded: Vec<Item<'r>>,
     plain: Vec<Item<'r>>,
@@ -74,7 +76,7 @@ impl<'r> Chapter<'r> {
             id: format!("s{number}"),
             report,
             exhibit,
-            groups: groups.sorted_by_key(|group| std::cmp::Reverse(group.status())).collect(),
+            groups: groups.sorted_by_key(|group| Reverse(group.status())).collect(),
             diagram: exhibit.graph.as_ref().map(Diagram::of),
             lines: exhibit.listing.lines().map(|line| ((&*line.file, line.number), line.index)).collect(),
             pointers: BTreeMap::new(),
@@ -113,7 +115,7 @@ impl<'r> Chapter<'r> {
     /// The worst case that points to a line, and how many others do.
     fn pointer(&self, line: &Line) -> Option<(Item<'r>, u64)> {
         let items = self.pointers.get(&line.index)?;
-        let worst = items.iter().min_by_key(|(_, case)| std::cmp::Reverse(case.status))?;
+        let worst = items.iter().min_by_key(|(_, case)| Reverse(case.status))?;
         Some((*worst, items.iter().map(|(_, case)| case.count).sum::<u64>() - 1))
     }
 
@@ -134,7 +136,12 @@ impl<'r> Chapter<'r> {
 
 impl<'r> Group<'r> {
     fn new(name: &'r str, mut items: Vec<Item<'r>>) -> Group<'r> {
-        items.sort_by_key(|(_, case)| (std::cmp::Reverse(case.status), !case.is_notable()));
+        let mut causes = FxHashSet::default();
+        let mut is_repeat = |case: &'r Case| {
+            let lines = citations(&case.reason).map(|citation| citation.line).collect_vec();
+            !causes.insert((&case.verdict, &case.facts, lines))
+        };
+        items.sort_by_cached_key(|&(_, case)| (!case.is_notable(), is_repeat(case), Reverse(case.status)));
         let firsts = items.iter().map(|&(_, case)| case).unique_by(|case| &case.verdict);
         let count = |verdict: &str| {
             items.iter().filter(|(_, it)| it.verdict == verdict).map(|(_, it)| it.count).sum()
