@@ -47,6 +47,13 @@ impl Resolver<'_> {
             return;
         }
         if let Some(range) = &signature.range {
+            // Every subset of a given set is finite in a witness, since the given set is.
+            let range = match (range.as_op(), signature.result_type().element()) {
+                (Some((Op::Finset, of)), Some(Type::Given(_))) => {
+                    &Term::op(Op::Power, of.to_vec(), range.ty().clone())
+                }
+                _ => range,
+            };
             let in_range = signature.everywhere(definition.body.member_of(range).negated().not_true());
             self.obligations.push(in_range.at(declaration.span()));
         }

@@ -133,7 +133,7 @@ impl Encoder {
                 let inside = self.filter(&*self.list(b)?, |member| self.contains(a, member))?;
                 return Ok(smt.le(smt.plus(smt.sub(high, low), 1), self.count(&inside)?));
             }
-            _ if b.is_listed() && a.is_infinite() => return Ok(Id::FALSE),
+            _ if b.is_listed() && a.is_infinite() => return self.list(b).map(|_| Id::FALSE),
             _ => {}
         }
         if let Some(cells) = self.attempt(|| self.list(a))? {

@@ -160,6 +160,7 @@ impl Encoder {
 
     /// A member of a set: the `only` one, or any.
     fn member(&self, ty: &Type, set: &Set, only: bool) -> Encoded<Partial> {
+        self.note(Caveat { exact: only, ..Caveat::NONE });
         match self.attempt(|| self.list(set))? {
             Some(cells) => self.only(&Images { cells: cells.iter().cloned().collect(), unique: !only }),
             None => self.guess(ty, |member| self.contains(set, member)),

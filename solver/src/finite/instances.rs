@@ -31,6 +31,9 @@ pub(super) struct Search {
 /// Values of the variables, each with the condition under which the literals hold for them.
 type Instances = Vec<(Id, Env)>;
 
+/// Where a lower and an upper bound are defined, and those bounds.
+type Limits = (Id, Option<Num>, Option<Num>);
+
 impl Search {
     pub fn new(vars: &[Var], literals: Vec<Literal>, polarity: Polarity, env: &Env) -> Search {
         let pending = flattened(literals);
@@ -110,7 +113,11 @@ impl Search {
     }
 
     fn layout(&self, var: &Var) -> Layout {
-        let facts = self.pending.iter().filter(|literal| literal.truth).map(|literal| literal.term.clone());
+        let facts = self
+            .pending
+            .iter()
+            .filter(|literal| literal.truth && !literal.lax)
+            .map(|literal| literal.term.clone());
         Layout::declared(&Term::var(var), &facts.collect::<Vec<_>>())
     }
 
@@ -277,13 +284,8 @@ impl Encoder {
         Err(Snag::Unlisted)
     }
 
-    /// The bounds that a literal puts on a variable, and where they are defined.
-    fn bounds_from(
-        &self,
-        literal: &Literal,
-        var: &Var,
-        search: &Search,
-    ) -> Encoded<Option<(Id, Option<Num>, Option<Num>)>> {
+    /// The bounds that a literal puts on a variable.
+    fn bounds_from(&self, literal: &Literal, var: &Var, search: &Search) -> Encoded<Option<Limits>> {
         let Some((op, left, right)) = literal.relation() else { return Ok(None) };
         let is_left = left.as_var() == Some(var);
         let other = if is_left { right } else { left };

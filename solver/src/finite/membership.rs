@@ -177,7 +177,7 @@ impl Set {
             (_, Some((Op::Cross, sides))) => {
                 sides.iter().any(infinite) && sides.iter().all(|side| infinite(side) || side.set().is_whole())
             }
-            (_, Some((Op::Minus, [a, b]))) => infinite(a) && b.set().is_listed(),
+            (_, Some((Op::Minus, [a, b]))) => infinite(a) && matches!(b.set().form(), Form::Cells(_)),
             _ => false,
         }
     }

@@ -155,7 +155,7 @@ impl Set {
         matches!(self.form(), Form::Range(None, None)) || matches!(self.as_op(), Some((Op::Carrier, _)))
     }
 
-    /// Whether it is made from listed sets in a way that keeps it about as small.
+    /// Whether it is made from listed sets in a way that is likely to keep it small. This is a hint.
     pub fn is_listed(&self) -> bool {
         self.is_listed_within(6)
     }

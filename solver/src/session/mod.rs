@@ -8,6 +8,7 @@ mod confirm;
 mod dependencies;
 mod explain;
 mod groups;
+mod instantiate;
 mod portfolio;
 mod propagate;
 mod reduce;

@@ -7,7 +7,8 @@ use zoracle_grammar::core::{Name, Term, Var};
 
 use super::Settings;
 use super::confirm::Judge;
-use super::steps::{CHEAP_STEPS, DEAR_STEPS, Progress, STEPS_TO_A_PROOF, Step};
+use super::instantiate::instantiated;
+use super::steps::{CHEAP_STEPS, DEAR_STEPS, Progress, STEPS_TO_A_PROOF, Step, observes_size};
 use crate::finite::{Finder, Found, Problem};
 use crate::smt::Context;
 use crate::unbounded::{Effort, Prover};
@@ -179,6 +180,9 @@ impl Portfolio {
         let premises = progress.premises(group, step)?;
         let facts: Vec<Term> = premises.iter().map(|&at| group.facts[at].clone()).collect();
         let effort = if matches!(step, Step::Prove) { Effort::Thorough } else { Effort::Quick };
-        Some(self.prover.refute(&facts, effort).ok()?.into_iter().map(|at| premises[at]).collect())
+        let instances = instantiated(&facts).filter(|_| !facts.iter().any(observes_size));
+        let mut attempts = instances.iter().chain([&facts]);
+        let core = attempts.find_map(|facts| self.prover.refute(facts, effort).ok())?;
+        Some(core.into_iter().map(|at| premises[at]).collect())
     }
 }

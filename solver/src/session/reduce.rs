@@ -31,12 +31,14 @@ pub(super) struct Reduced {
 pub(super) struct Reducer {
     theory: Theory,
     /// The conjuncts of a predicate once some variables are replaced. Nothing if it cannot be true.
-    rewritten: FxHashMap<(Term, Vec<(Var, Term)>), Option<Rc<[Term]>>>,
+    rewritten: FxHashMap<(Term, Replacements), Option<Rc<[Term]>>>,
     literals: FxHashMap<Term, Term>,
     pub propagator: Propagator,
     /// Whether it only simplifies.
     pub is_idle: bool,
 }
+
+type Replacements = Vec<(Var, Term)>;
 
 /// Definitions that do not mention each other's variables.
 type Round = IndexMap<Var, (Term, Origins), FxBuildHasher>;

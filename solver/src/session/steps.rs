@@ -11,6 +11,8 @@ const NARROW: usize = 3;
 const MEDIUM: usize = 5;
 const WIDE: usize = 8;
 const WIDEST: usize = 14;
+/// A group with more variables than this is too large to search at more than the medium width.
+const CROWD: usize = 40;
 /// Capacities up to this are tried before the larger ones.
 const MODEST: usize = 130;
 /// A group is searched no further once this many searches have ended in neither values nor their absence.
@@ -90,6 +92,7 @@ impl Progress {
                 };
                 group.facts.iter().any(is_axiom).then(|| Scale { total: true, ..Scale::of_width(NARROW) })
             }
+            Step::Plain(width) if width > MEDIUM && group.vars.len() > CROWD => None,
             Step::Plain(width) => (width > self.searched).then(|| Scale::of_width(width)),
             Step::ModestCapacities => {
                 loaded(stated().into_iter().filter(|&size| size <= MODEST).collect(), false)
@@ -134,7 +137,7 @@ impl Progress {
 }
 
 /// Whether a predicate may be able to tell an undefined `#` from a defined one.
-fn observes_size(predicate: &Term) -> bool {
+pub(super) fn observes_size(predicate: &Term) -> bool {
     let is_observer =
         |term: &&Term| matches!(term.kind(), Kind::Op(Op::Holds, _) | Kind::Bind(Binder::Set, _));
     let mut observed = predicate.subterms().into_iter().filter(is_observer).flat_map(Term::subterms);

@@ -169,6 +169,7 @@ fn what_has_no_witness_is_proved_impossible() {
         r"s : \power A; a : A ‖ a \in s \land s \subseteq s \setminus \{a\}",
         r"s : \finset A ‖ \# s = 1000 \land s = \emptyset",
         r"x : \nat ‖ \forall y : \nat @ x > y",
+        r"f : \power A \pfun \nat ‖ (\exists s : \dom f @ f~s > 3) \land \lnot holds(\exists s : \dom f @ f~s > 2)",
     ];
     check(&cases, |outcome| matches!(outcome, Outcome::Impossible(_)));
 }
