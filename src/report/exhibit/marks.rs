@@ -12,12 +12,11 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use zoracle_grammar::core::{Binder, Kind, Op, Term, Type};
 use zoracle_grammar::source::Span;
-use zoracle_solver::eval::truth;
-use zoracle_solver::{Assignment, Truth};
+use zoracle_solver::eval::{Frame, Program};
 
 use super::{Evidence, Survey};
 use crate::Model;
-use crate::domains::Status;
+use crate::domains::{Domain, Domains, Status};
 use crate::report::citation::citations;
 
 /// Where operations share a conjunct, the greatest of its marks counts.
@@ -75,20 +74,21 @@ pub(super) fn of(model: &Model, surveys: &[Survey], evidence: Option<&Evidence>)
 fn exercised(model: &Model, survey: &Survey, evidence: Option<&Evidence>) -> Vec<(Span, Option<Mark>)> {
     let Survey { operation, domains, .. } = survey;
     let Some(schema) = model.spec().schemas.get(&operation.name) else { return Vec::new() };
-    let witnesses = domains.list.iter().filter_map(|domain| {
-        let Status::Feasible(witness) = &domain.status else { return None };
-        Some((
-            &**witness,
-            evidence.is_some_and(|evidence| evidence.usage(&operation.name, &domain.name).rows > 0),
-        ))
-    });
-    let witnesses = witnesses.sorted_by_key(|(_, is_met)| !is_met).collect_vec();
+    let is_met =
+        |domain: &Domain| evidence.is_some_and(|it| it.usage(&operation.name, &domain.name).rows > 0);
+    let (program, mut witnesses) = witnesses(model, domains);
+    witnesses.sort_by_cached_key(|(domain, _)| !is_met(domain));
+    // Where the solver has failed on a domain, it would spend as long to fail on each branch.
+    let is_decided = domains.list.iter().all(|domain| !matches!(domain.status, Status::Unknown(_)));
     let mut session = model.session(operation);
     let mut mark = |condition: &Term| {
-        let takes = |witness: &Assignment| truth(&model.theory, condition, witness) == Truth::True;
-        let mut is_dead = || session.refutes(&[operation.body.clone(), condition.clone()]);
-        match witnesses.iter().find(|(witness, _)| takes(witness)) {
-            Some((_, true)) => Some(Mark::Exercised),
+        let test = program.predicate(condition);
+        let taker = witnesses
+            .iter_mut()
+            .find_map(|(domain, frame)| (test.holds(frame) == Ok(true)).then_some(*domain));
+        let mut is_dead = || is_decided && session.refutes(&[operation.body.clone(), condition.clone()]);
+        match taker {
+            Some(domain) if is_met(domain) => Some(Mark::Exercised),
             None if domains.is_dead() || is_dead() => Some(Mark::NeverTrue),
             _ => evidence.map(|_| Mark::Unexercised),
         }
@@ -96,6 +96,23 @@ fn exercised(model: &Model, survey: &Survey, evidence: Option<&Evidence>) -> Vec
     let branches = branches(model, &schema.predicate, &mut FxHashMap::default());
     let marked = branches.iter().map(|(condition, spans)| (spans, mark(&model.theory.expand(condition))));
     marked.flat_map(|(spans, mark)| spans.iter().map(move |&span| (span, mark))).collect()
+}
+
+/// Each feasible domain, with its witness in a frame of the one program.
+fn witnesses<'d>(model: &Model, domains: &'d Domains) -> (Program, Vec<(&'d Domain, Frame)>) {
+    let found = domains.list.iter().filter_map(|domain| match &domain.status {
+        Status::Feasible(witness) => Some((domain, witness)),
+        _ => None,
+    });
+    let vars = found.clone().flat_map(|(_, witness)| witness.keys()).unique().cloned().collect_vec();
+    let program = Program::new(&model.theory, &vars);
+    let loaded = found.map(|(domain, witness)| {
+        let mut frame = program.frame();
+        vars.iter().enumerate().for_each(|(slot, var)| frame.assign(slot, witness.get(var).cloned()));
+        (domain, frame)
+    });
+    let loaded = loaded.collect();
+    (program, loaded)
 }
 
 /// The places of a predicate's conjuncts, under the condition on which a row that satisfies it takes their branch.

@@ -25,7 +25,7 @@ pub struct Exhibit {
     pub reading: String,
     pub listing: Listing,
     pub tree: Vec<Branch>,
-    /// The passing rows that lie in no domain of the tree, and so mark nothing.
+    /// The passing rows that lie in no feasible domain of the tree, and so mark nothing.
     pub unplaced: u64,
     pub graph: Option<Graph>,
     pub sheets: Vec<Sheet>,

@@ -46,8 +46,14 @@ impl Branch {
         tally(self.leaves.iter().map(Leaf::word).chain(iter::repeat_n("pruned", self.pruned_count)))
     }
 
+    /// The passing rows in domains that have a witness.
     pub(super) fn rows(&self) -> u64 {
-        self.leaves.iter().flat_map(|leaf| &leaf.usage).map(|usage| usage.rows).sum()
+        self.leaves
+            .iter()
+            .filter(|leaf| leaf.entry.status == "feasible")
+            .flat_map(|leaf| &leaf.usage)
+            .map(|usage| usage.rows)
+            .sum()
     }
 }
 
