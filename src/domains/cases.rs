@@ -56,9 +56,10 @@ pub(super) struct Alternative {
 
 impl Cases {
     pub fn of(model: &Model, operation: &Operation, options: &SplitOptions) -> Cases {
-        let (mut root, partial) = splitter::split(model, operation, options.depth);
-        let titles = names::number(&mut root);
         let large = operation.predicate().subterms().into_iter().unique().count() > LARGE;
+        let (mut root, partial) = splitter::split(model, operation, options.depth, large);
+        let titles = names::number(&mut root);
+
         Cases { root, operation: operation.name.clone(), titles, partial, large }
     }
 

@@ -57,10 +57,19 @@ impl Facts {
     pub fn clash(&self, predicate: &Term) -> Option<[Term; 2]> {
         predicate.conjuncts().into_iter().chain([predicate.clone()]).find_map(|literal| {
             let limits = limits(&literal);
-            let mut layers = std::iter::successors(self.0.as_deref(), |layer| layer.below.0.as_deref());
-            let fact = layers.find_map(|layer| layer.against(&literal, &limits))?;
+            let fact = self.layers().find_map(|layer| layer.against(&literal, &limits))?;
             Some([fact.clone(), literal])
         })
+    }
+
+    /// Whether this very conjunct is one of the facts.
+    pub fn include(&self, conjunct: &Term) -> bool {
+        let contrary = opposite(conjunct);
+        self.layers().any(|layer| layer.denied.get(&contrary) == Some(conjunct))
+    }
+
+    fn layers(&self) -> impl Iterator<Item = &Layer> {
+        std::iter::successors(self.0.as_deref(), |layer| layer.below.0.as_deref())
     }
 
     /// Whether the predicate plainly cannot be true.

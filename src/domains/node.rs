@@ -42,7 +42,7 @@ impl<'a> Node<'a> {
             excluded: Vec::new(),
             agenda: Vec::new(),
         };
-        node.enter(branch);
+        node.enter(branch, &operation.body);
         node
     }
 
@@ -96,7 +96,7 @@ impl<'a> Node<'a> {
         // The alternatives that may be true as well are settled before any is split further.
         let waiting = child.agenda.iter().rev().take_while(|step| matches!(step, Step::Also(_))).count();
         let waiting = child.agenda.split_off(child.agenda.len() - waiting);
-        child.enter(&alternative.branch);
+        child.enter(&alternative.branch, &alternative.guard);
         child.agenda.extend(waiting);
         child
     }
@@ -106,11 +106,12 @@ impl<'a> Node<'a> {
         self.exceptional = None;
     }
 
-    fn enter(&mut self, branch: &'a Branch) {
+    /// `written` is true wherever the branch is, and has the conjuncts that other guards may share.
+    fn enter(&mut self, branch: &'a Branch, written: &Term) {
         self.clash = branch.literals.iter().find_map(|literal| self.facts.clash(literal));
         self.literals.extend_from_slice(&branch.literals);
         if self.clash.is_none() {
-            self.facts = self.facts.with(&branch.literals);
+            self.facts = self.facts.with(&[std::slice::from_ref(written), &branch.literals].concat());
             self.agenda.extend(branch.choices.iter().rev().map(Step::Choose));
         }
     }
@@ -118,7 +119,19 @@ impl<'a> Node<'a> {
     /// What the alternatives decided so far demand.
     pub fn decided(&self) -> Vec<Term> {
         let open = self.excluded.iter().filter(|guard| !self.facts.refute(guard));
-        self.literals.iter().cloned().chain(open.map(|guard| not_true(guard))).unique().collect()
+        self.literals
+            .iter()
+            .cloned()
+            .chain(open.map(|guard| not_true(&self.undecided(guard))))
+            .unique()
+            .collect()
+    }
+
+    /// A guard without the conjuncts that are true here anyway.
+    fn undecided(&self, guard: &Term) -> Term {
+        let conjuncts = guard.conjuncts();
+        let open = conjuncts.iter().filter(|conjunct| !self.facts.include(conjunct)).cloned().collect_vec();
+        if open.len() == conjuncts.len() { guard.clone() } else { Term::and(open).at(guard.span()) }
     }
 
     /// All that the node demands, so that one with a witness has a feasible leaf below it.

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use zoracle_grammar::core::Term;
 use zoracle_solver::{Outcome, Session};
 
 use super::Status;
+use super::terms::eased;
 
 /// From this many failures, an undecided branch is not split further.
 const THIN: usize = 3;
@@ -28,7 +30,11 @@ impl Patience {
         if self.failures >= EXHAUSTED {
             return Status::Unknown("not tried, since the domains before it were undecided".into());
         }
-        match session.decide(literals) {
+        let easier = literals.iter().map(eased).collect_vec();
+        let shortcut = (easier != literals)
+            .then(|| session.decide(&easier))
+            .filter(|outcome| matches!(outcome, Outcome::Witness(_)));
+        match shortcut.unwrap_or_else(|| session.decide(literals)) {
             Outcome::Witness(values) => {
                 self.failures = self.failures.saturating_sub(1);
                 Status::Feasible(Arc::new(values))

@@ -14,6 +14,7 @@ use zoracle_solver::{Assignment, Outcome, Session, Truth};
 
 use super::{Attainment, Row, SuiteOptions, Tests, constants};
 use crate::Model;
+use crate::domains::terms::eased;
 use crate::domains::{Domain, Domains, Facts, Status};
 use crate::model::Operation;
 use crate::tactics::{self, Goal};
@@ -91,6 +92,8 @@ struct Ground<'a> {
     domain: &'a Domain,
     /// The domain's literals and the values of the constants.
     literals: Vec<Term>,
+    /// Whether those literals are stronger than the domain's own, to be easier.
+    is_eased: bool,
     facts: Facts,
     /// The wishes that the typical row showed can be met.
     telling: Vec<Term>,
@@ -139,30 +142,37 @@ impl Solver<'_> {
 
     fn typical<'d>(&mut self, domain: &'d Domain) -> (Ground<'d>, Assignment) {
         let problem = self.problem;
+        let Status::Feasible(witness) = &domain.status else {
+            unreachable!("only a feasible domain has goals")
+        };
+        let easier = domain.literals.iter().map(eased).collect_vec();
+        let is_eased = problem.domains.cases.is_large()
+            && easier != domain.literals
+            && problem.holds(
+                &easier.iter().filter(|literal| !domain.literals.contains(literal)).cloned().collect_vec(),
+                witness,
+            );
+        let literals = if is_eased { easier } else { domain.literals.clone() };
         let facts = Facts::of(&problem.operation.context).with(&domain.literals);
         let mut telling = problem.telling(domain);
         let preferred = problem.preferred(&facts.with(&telling), domain, tactics::TYPICAL);
         let wishes = [problem.pins, &telling, &preferred].concat();
-        let pinned =
-            self.session.witness(&[&domain.literals, problem.pins].concat(), &wishes[problem.pins.len()..]);
+        let pinned = self.session.witness(&[&literals, problem.pins].concat(), &wishes[problem.pins.len()..]);
         let outcome = match pinned {
             Outcome::Impossible(_) | Outcome::Unknown(_) if !problem.pins.is_empty() => {
-                self.session.witness(&domain.literals, &wishes)
+                self.session.witness(&literals, &wishes)
             }
             outcome => outcome,
         };
-        let values = match (outcome, &domain.status) {
-            (Outcome::Witness(values), _) => values,
-            (_, Status::Feasible(values)) => Assignment::clone(values),
-            _ => unreachable!("only a feasible domain has goals"),
-        };
+        let values = if let Outcome::Witness(values) = outcome { values } else { Assignment::clone(witness) };
         telling.retain(|wish| problem.holds(std::slice::from_ref(wish), &values));
         let pins = constants::pins(problem.model, problem.operation, &values);
         (
             Ground {
                 domain,
+                is_eased,
                 facts: facts.with(&pins),
-                literals: [domain.literals.clone(), pins].concat(),
+                literals: [literals, pins].concat(),
                 telling,
             },
             values,
@@ -192,7 +202,12 @@ impl Solver<'_> {
         wishes.list.extend(self.problem.preferred(&wishes.facts, ground.domain, &goal.text));
         let outcome = self.session.witness(&[ground.literals.as_slice(), demanded].concat(), &wishes.list);
         self.unknowns += usize::from(matches!(outcome, Outcome::Unknown(_)));
-        outcome
+        match outcome {
+            Outcome::Impossible(_) if ground.is_eased => {
+                Outcome::Unknown("it was looked for in only a part of the domain".into())
+            }
+            outcome => outcome,
+        }
     }
 }
 

@@ -18,7 +18,9 @@ impl Splitter<'_> {
         let split_part = |part: Term| match part.kind() {
             Kind::Bind(Binder::Exists, scope) => {
                 let inner = self.split(&scope.guard).and(self.split(&scope.body));
-                self.hide(&scope.vars, inner, MAX_COPIES)
+                // Telling the copies apart takes a proof about all sets, which a large operation cannot afford.
+                let is_dear = self.is_large && scope.vars.iter().any(|var| var.ty.element().is_some());
+                self.hide(&scope.vars, inner, if is_dear { 1 } else { MAX_COPIES })
             }
             _ => self.split(&part),
         };

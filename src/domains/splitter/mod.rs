@@ -19,9 +19,10 @@ use crate::model::Operation;
 const MAX_ALTERNATIVES: usize = 4096;
 
 /// The tree of an operation's body, and whether a limit left some of it unsplit.
-pub(super) fn split(model: &Model, operation: &Operation, depth: usize) -> (Branch, bool) {
+pub(super) fn split(model: &Model, operation: &Operation, depth: usize, is_large: bool) -> (Branch, bool) {
     let context = operation.context.iter().flat_map(Term::conjuncts).collect();
-    let mut splitter = Splitter { model, operation, context, depth, alternatives: 0, partial: false };
+    let mut splitter =
+        Splitter { model, operation, context, depth, is_large, alternatives: 0, partial: false };
     let root = splitter.split(&operation.body);
     (root, splitter.partial)
 }
@@ -33,6 +34,7 @@ struct Splitter<'a> {
     context: FxHashSet<Term>,
     /// How many more times a recursive definition may be unfolded.
     depth: usize,
+    is_large: bool,
     alternatives: usize,
     partial: bool,
 }
