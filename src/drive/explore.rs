@@ -83,7 +83,7 @@ impl Explorer<'_, '_, '_> {
             let run = self.rng.choice(detours).map(|run| &run[..self.rng.usize(..=run.len())]);
             let mut goes_on = self.follow(run.unwrap_or_default())?;
             let mut left = 1_u32
-                << if self.rng.u8(..LONG_ODDS) == 0 { self.rng.u32(9..=11) } else { self.rng.u32(3..=8) };
+                << if self.rng.u8(..LONG_ODDS) == 0 { self.rng.u32(9..=11) } else { self.rng.u32(1..=8) };
             while goes_on && left > 0 {
                 (goes_on, left) = (self.step()?, left - 1);
             }
