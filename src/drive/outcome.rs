@@ -40,7 +40,7 @@ pub struct Failure {
     pub steps: Vec<Step>,
     /// The number of steps in the run in which the fault was found.
     pub found_in: usize,
-    /// Whether a fresh start of the program went wrong on these steps.
+    /// False where the steps were played again on a fresh start, and did not go wrong.
     pub is_repeated: bool,
     /// The last lines of the program's standard error.
     pub standard_error: String,

@@ -24,12 +24,16 @@ const PATIENCE: (u32, Duration) = (10, Duration::from_millis(200));
 /// The failure to report for a finding.
 pub fn failure(trial: &mut Trial, found: Evidence) -> Result<Failure> {
     let alone = last_run(trial, &found);
-    let start = if is_finding(&judged(trial, &alone)) { alone.clone() } else { found.clone() };
+    let rulings = judged(trial, &alone);
+    let start = if is_finding(&rulings) { alone.clone() } else { found.clone() };
     let (found_in, deadline) = (start.exchanges.len(), Instant::now().checked_add(trial.options.shrink_time));
     if found.exchanges.len() == 1 || trial.options.shrink_time.is_zero() {
         return Ok(describe(trial, start, found_in, true));
     }
-    let mut shrinker = Shrinker { trial, deadline, best: start, is_isolated: true };
+    let has_invalid = found.cause == Cause::Outside
+        || rulings.iter().any(|ruling| ruling.row.refused && ruling.judgement.passed());
+    let may_be_invalid = has_invalid || trial.options.calls.invalid;
+    let mut shrinker = Shrinker { trial, deadline, best: start, is_isolated: true, may_be_invalid };
     // A program that `_init` does not wholly reset needs the earlier runs, and a fresh start each time.
     let (is_repeated, found_in) = if shrinker.repeats(&script(&alone))? {
         shrinker.shrink_quickly()?;
@@ -49,6 +53,8 @@ struct Shrinker<'t, 'c> {
     best: Evidence,
     /// Whether each candidate gets a fresh start of the program.
     is_isolated: bool,
+    /// Whether the fault may lie in a call outside its precondition.
+    may_be_invalid: bool,
 }
 
 impl Shrinker<'_, '_> {
@@ -179,9 +185,8 @@ impl Shrinker<'_, '_> {
         if self.is_isolated {
             trial.stop();
         }
-        let may_be_invalid = trial.options.calls.invalid || self.best.cause == Cause::Outside;
         for stimulus in calls {
-            if trial.referee.may_accept(stimulus) || may_be_invalid && trial.referee.may_refuse(stimulus) {
+            if trial.referee.may_accept(stimulus) || self.may_be_invalid && trial.referee.may_refuse(stimulus) {
                 if trial.needs_init() && !trial.protocol.is_init(stimulus) {
                     break;
                 }

@@ -148,6 +148,8 @@ fn a_program_with_no_outputs_is_judged_by_its_refusals() {
     check("--max-steps 300", &counter(2)).exits(0);
     check("--max-steps 300", &counter(3)).exits(1).says("outside: row 4, Add");
     check("--max-steps 300", &counter(1)).exits(1).says("fail: row 3, Add");
+    let spoilt = counter(2).replace("return REFUSED", "s['n'] = 1; return REFUSED");
+    check("--max-steps 300", &spoilt).exits(1).says("→ refused\n");
     check("--max-steps 300 --allow-outside", &program("return {}")).exits(2).says("nothing was checked");
 }
 
