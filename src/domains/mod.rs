@@ -7,6 +7,7 @@
 mod cases;
 mod classify;
 mod covering;
+mod easing;
 mod facts;
 mod names;
 mod node;
@@ -25,6 +26,7 @@ use zoracle_solver::Assignment;
 
 pub use cases::{Cases, Path};
 pub use classify::Classifier;
+pub use easing::eased;
 pub use facts::Facts;
 pub use outline::Outline;
 pub use table::{Entry, table, tidied};

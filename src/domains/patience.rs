@@ -6,8 +6,7 @@ use itertools::Itertools;
 use zoracle_grammar::core::Term;
 use zoracle_solver::{Outcome, Session};
 
-use super::Status;
-use super::terms::eased;
+use super::{Status, eased};
 
 /// From this many failures, an undecided branch is not split further.
 const THIN: usize = 3;

@@ -1,6 +1,6 @@
 //! Small readings of predicates that splitting and the tactics share.
 
-use zoracle_grammar::core::{Branch, IBig, Kind, Op, Spec, Term, Type, Var};
+use zoracle_grammar::core::{Branch, IBig, Op, Spec, Term, Type, Var};
 
 use crate::Model;
 use crate::model::Operation;
@@ -29,21 +29,6 @@ pub fn parts(model: &Model, predicate: &Term) -> Vec<Term> {
         }
         _ => vec![predicate.clone()],
     }
-}
-
-/// A literal that implies this one and is easier to solve: a conjunction that must not be true is
-/// made to fail in a conjunct without binders.
-pub fn eased(literal: &Term) -> Term {
-    let Some((Op::Not, [inner])) = literal.as_op() else { return literal.clone() };
-    let denied = match inner.as_op() {
-        Some((Op::Holds, [held])) => held,
-        _ if inner.is_total() => inner,
-        _ => return literal.clone(),
-    };
-    let is_plain =
-        |conjunct: &Term| !conjunct.subterms().iter().any(|term| matches!(term.kind(), Kind::Bind(..)));
-    let (plain, quantified): (Vec<_>, Vec<_>) = denied.conjuncts().into_iter().partition(is_plain);
-    if plain.is_empty() || quantified.is_empty() { literal.clone() } else { not_true(&Term::and(plain)) }
 }
 
 pub fn mentions_any<'a>(term: &Term, vars: impl IntoIterator<Item = &'a Var>) -> bool {

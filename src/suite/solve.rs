@@ -14,8 +14,7 @@ use zoracle_solver::{Assignment, Outcome, Session, Truth};
 
 use super::{Attainment, Row, SuiteOptions, Tests, constants};
 use crate::Model;
-use crate::domains::terms::eased;
-use crate::domains::{Domain, Domains, Facts, Status};
+use crate::domains::{Domain, Domains, Facts, Status, eased};
 use crate::model::Operation;
 use crate::tactics::{self, Goal};
 
@@ -146,12 +145,7 @@ impl Solver<'_> {
             unreachable!("only a feasible domain has goals")
         };
         let easier = domain.literals.iter().map(eased).collect_vec();
-        let is_eased = problem.domains.cases.is_large()
-            && easier != domain.literals
-            && problem.holds(
-                &easier.iter().filter(|literal| !domain.literals.contains(literal)).cloned().collect_vec(),
-                witness,
-            );
+        let is_eased = problem.domains.cases.is_large() && easier != domain.literals;
         let literals = if is_eased { easier } else { domain.literals.clone() };
         let facts = Facts::of(&problem.operation.context).with(&domain.literals);
         let mut telling = problem.telling(domain);
