@@ -19,6 +19,7 @@ pub struct Listing {
 /// A paragraph. Only a schema has a heading, and only a box has declarations.
 #[derive(Default)]
 pub struct Panel {
+    name: String,
     pub heading: Vec<Line>,
     pub declarations: Vec<Line>,
     pub predicates: Vec<Line>,
@@ -69,14 +70,23 @@ impl Listing {
     }
 
     pub fn lines(&self) -> impl Iterator<Item = &Line> {
-        self.panels
-            .iter()
-            .flat_map(|panel| [&panel.heading, &panel.declarations, &panel.predicates])
-            .flatten()
+        self.panels.iter().flat_map(Panel::lines)
     }
 
     pub fn count(&self, mark: Mark) -> usize {
         self.lines().flat_map(|line| &line.pieces).filter(|piece| piece.mark == Some(mark)).count()
+    }
+
+    /// The name of each paragraph that has the mark, and its first line that does.
+    pub fn places(&self, mark: Mark) -> Vec<(&str, &Line)> {
+        let has_mark = |line: &&Line| line.pieces.iter().any(|piece| piece.mark == Some(mark));
+        self.panels.iter().filter_map(|panel| Some((&*panel.name, panel.lines().find(has_mark)?))).collect()
+    }
+}
+
+impl Panel {
+    fn lines(&self) -> impl Iterator<Item = &Line> {
+        [&self.heading, &self.declarations, &self.predicates].into_iter().flatten()
     }
 }
 
@@ -89,7 +99,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn panel(&mut self, Paragraph { kind, span }: &Paragraph) -> Panel {
-        match kind {
+        let panel = match kind {
             ParagraphKind::Definition {
                 name, formals, body: Term { kind: Kind::Schema(text), .. }, ..
             } => self.boxed(Some((name.span, written::name(name) + &parameters(formals))), text),
@@ -112,7 +122,12 @@ impl Writer<'_> {
                 self.write(text.trim_start_matches("─ ").trim_end_matches(" └\n"), *span);
                 Panel { predicates: self.take(), ..Panel::default() }
             }
-        }
+        };
+        let name = match kind {
+            ParagraphKind::Definition { name, .. } => written::name(name),
+            _ => format!("line {}", panel.lines().next().map_or(0, |line| line.number)),
+        };
+        Panel { name, ..panel }
     }
 
     fn boxed(&mut self, heading: Option<(Span, String)>, text: &SchemaText) -> Panel {
@@ -141,7 +156,7 @@ impl Writer<'_> {
             self.open(conjunct.span, 0);
             self.predicate(conjunct, 0);
         }
-        Panel { heading, declarations, predicates: self.take() }
+        Panel { heading, declarations, predicates: self.take(), ..Panel::default() }
     }
 
     fn predicate(&mut self, term: &Term, indent: usize) {

@@ -54,6 +54,13 @@ struct Group<'r> {
     plain: Vec<Item<'r>>,
 }
 
+/// An entry of the listing's legend.
+struct Key<'r> {
+    mark: Mark,
+    count: usize,
+    places: Vec<(&'r str, &'r Line)>,
+}
+
 /// A stretch of a message, which may link to a line of the listing.
 struct Fragment<'t> {
     text: &'t str,
@@ -119,13 +126,12 @@ impl<'r> Chapter<'r> {
         Some((*worst, items.iter().map(|(_, case)| case.count).sum::<u64>() - 1))
     }
 
-    /// The marks that the listing has, each with the number of its conjuncts.
-    fn marks(&self) -> Vec<(Mark, usize)> {
-        Mark::ALL
-            .into_iter()
-            .map(|mark| (mark, self.exhibit.listing.count(mark)))
-            .filter(|(_, n)| *n > 0)
-            .collect()
+    /// The marks that the listing has. Those that call for attention say where they are.
+    fn legend(&self) -> Vec<Key<'r>> {
+        let listing = &self.exhibit.listing;
+        let places = |mark| if mark == Mark::Exercised { Vec::new() } else { listing.places(mark) };
+        let keys = Mark::ALL.map(|mark| Key { mark, count: listing.count(mark), places: places(mark) });
+        keys.into_iter().filter(|key| key.count > 0).collect()
     }
 
     fn has_small_tree(&self) -> bool {
