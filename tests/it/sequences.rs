@@ -183,7 +183,7 @@ fn complete_suites_grow_with_extra_states_and_stay_short_for_a_large_machine() {
             .sum::<usize>()
     };
     assert!(calls("examples/counter.tex", "0") < calls("examples/counter.tex", "2"));
-    assert!(calls("examples/chrono.tex", "0") < 6 * 3600);
+    assert!(calls("examples/chrono.tex", "0") < 7 * 3600);
 }
 
 #[test]

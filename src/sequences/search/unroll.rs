@@ -33,15 +33,18 @@ impl<'s> Unroller<'s> {
     /// Tries every open goal with no call before it, then with one, and so on, while the budget lasts.
     pub fn complete(&mut self, explorer: &mut Explorer) {
         for (calls, goal) in (0..=MAX_CALLS).cartesian_product(explorer.agenda()) {
-            let from = explorer.nearest[goal].clone().filter(|trail| size(trail.state()) <= MAX_SIZE);
-            if let Some(from) = from.filter(|_| explorer.is_due(goal) && self.spent < BUDGET)
-                && let Some(trail) = self.solve(explorer, &from, goal, calls)
-            {
-                trail
-                    .steps_after(from.length())
-                    .iter()
-                    .for_each(|step| explorer.walker().learn(&step.request));
-                explorer.adopt(&trail);
+            let Some(nearest) = explorer.nearest[goal].clone() else { continue };
+            // The run may have passed a point of no return, so its last calls are also solved anew.
+            let earlier = std::iter::successors(Some(&nearest), |trail| Some(trail.last()?.0)).take(calls + 1);
+            for from in [&nearest].into_iter().chain(earlier.skip(1).last()) {
+                if explorer.is_due(goal)
+                    && self.spent < BUDGET
+                    && size(from.state()) <= MAX_SIZE
+                    && let Some(trail) = self.solve(explorer, from, goal, calls)
+                {
+                    trail.steps_after(from.length()).iter().for_each(|step| explorer.walker().learn(&step.request));
+                    explorer.adopt(&trail);
+                }
             }
         }
     }
