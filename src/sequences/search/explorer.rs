@@ -227,9 +227,9 @@ impl<'s> Explorer<'s> {
             }
             match self.approach(Quarry::Goal(goal, None), patience, (limit - self.spent()).div_ceil(2)) {
                 Ok(trail) => {
-let trail = self.straighten(goal, trail, patience);
-self.adopt(&trail)
-}
+                    let trail = self.straighten(goal, trail, patience);
+                    self.adopt(&trail)
+                }
                 Err(nearest) => {
                     let simulator = &mut self.chooser.walker.simulator;
                     simulator.enter(nearest.state());
@@ -241,17 +241,22 @@ self.adopt(&trail)
     }
 
     /// A run that goes much further than any before is searched for again from the start, to lose
-/// the detours of the walk from which it set out.
-fn straighten(&mut self, goal: GoalId, trail: Trail, patience: u64) -> Trail {
-    if self.landmarks.iter().any(|other| trail.length() < other.length() + 2 * WALK) {
-        return trail;
+    /// the detours of the walk from which it set out.
+    fn straighten(&mut self, goal: GoalId, trail: Trail, patience: u64) -> Trail {
+        if self.landmarks.iter().any(|other| trail.length() < other.length() + 2 * WALK) {
+            return trail;
+        }
+        let (start, max_length) = (self.landmarks[0].clone(), trail.length() - 1);
+        let approach = Approach {
+            quarry: Quarry::Goal(goal, None),
+            max_length,
+            patience,
+            budget: 20 * max_length as u64,
+        };
+        approach.run(self.walker(), vec![start]).unwrap_or(trail)
     }
-    let (start, max_length) = (self.landmarks[0].clone(), trail.length() - 1);
-    let approach = Approach { quarry: Quarry::Goal(goal, None), max_length, patience, budget: 20 * max_length as u64 };
-    approach.run(self.walker(), vec![start]).unwrap_or(trail)
-}
 
-/// Records a run that was hard to find, and tries the open goals around its end.
+    /// Records a run that was hard to find, and tries the open goals around its end.
     pub fn adopt(&mut self, trail: &Trail) {
         self.record(trail);
         let Some((before, step)) = trail.last() else { return };

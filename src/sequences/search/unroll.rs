@@ -35,14 +35,18 @@ impl<'s> Unroller<'s> {
         for (calls, goal) in (0..=MAX_CALLS).cartesian_product(explorer.agenda()) {
             let Some(nearest) = explorer.nearest[goal].clone() else { continue };
             // The run may have passed a point of no return, so its last calls are also solved anew.
-            let earlier = std::iter::successors(Some(&nearest), |trail| Some(trail.last()?.0)).take(calls + 1);
+            let earlier =
+                std::iter::successors(Some(&nearest), |trail| Some(trail.last()?.0)).take(calls + 1);
             for from in [&nearest].into_iter().chain(earlier.skip(1).last()) {
                 if explorer.is_due(goal)
                     && self.spent < BUDGET
                     && size(from.state()) <= MAX_SIZE
                     && let Some(trail) = self.solve(explorer, from, goal, calls)
                 {
-                    trail.steps_after(from.length()).iter().for_each(|step| explorer.walker().learn(&step.request));
+                    trail
+                        .steps_after(from.length())
+                        .iter()
+                        .for_each(|step| explorer.walker().learn(&step.request));
                     explorer.adopt(&trail);
                 }
             }

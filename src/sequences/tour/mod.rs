@@ -44,6 +44,10 @@ pub(super) fn runs(system: &System, witnesses: &[Option<Witness>]) -> Vec<Run> {
     while !tour.open.is_empty() && !system.is_overdue() {
         tour.advance();
     }
+    if !system.is_overdue() {
+        let steps = reveal::opening(&mut tour.walker).into_iter().take(system.options.max_length);
+        tour.runs.push(steps.map(|step| Entry { step, purpose: Purpose::Reveal }).collect());
+    }
     if system.options.invalid {
         tour.runs.extend(forbidden::runs(&mut tour.walker, &refused));
     }

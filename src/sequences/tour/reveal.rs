@@ -6,7 +6,7 @@
 use itertools::Itertools;
 use zoracle_solver::eval::Coverage;
 
-use super::shadows::{Shadow, differences, shadows};
+use super::shadows::{Shadow, differences, initial, shadows};
 use crate::rows::OpId;
 use crate::sequences::system::{State, System};
 use crate::sequences::walk::{Simulator, Step, Trail, Typed, Walker, size};
@@ -62,13 +62,8 @@ impl Revealer {
         let mut hidden =
             shadows(walker, before.state(), step, &system.areas[area], *visits <= THOROUGH_VISITS);
         hidden.retain(|shadow| self.obscurity[shadow.place] < HOPELESS);
-        let mut play =
-            Play { steps: Vec::new(), state: trail.state().clone(), hidden, shown: Vec::new(), lost: 0 };
         let mut search = Search { walker, inputs: system.typed_inputs(&step.request) };
-        while !play.hidden.is_empty() && play.steps.len() < ENOUGH {
-            let Some(next) = search.call(&play).or_else(|| search.pattern(&play, SHORT)) else { break };
-            play = next;
-        }
+        let mut play = search.play(trail.state(), hidden);
         if !play.hidden.is_empty() && size(&play.state) > SHORT && !std::mem::replace(has_drained, true) {
             play = search.pattern(&play, LONG).unwrap_or(play);
         }
@@ -79,7 +74,25 @@ impl Revealer {
     }
 }
 
+/// The calls that show the initial state.
+pub fn opening(walker: &mut Walker) -> Vec<Step> {
+    let (system, hidden) = (walker.simulator.system, initial(walker));
+    let play = Search { walker, inputs: Vec::new() }.play(&system.start.state, hidden);
+    walker.focus.clear();
+    play.steps
+}
+
 impl Search<'_, '_> {
+    /// Reveals as many of the wrong states as a few calls can.
+    fn play(&mut self, state: &State, hidden: Vec<Shadow>) -> Play {
+        let mut play = Play { steps: Vec::new(), state: state.clone(), hidden, shown: Vec::new(), lost: 0 };
+        while !play.hidden.is_empty() && play.steps.len() < ENOUGH {
+            let Some(next) = self.call(&play).or_else(|| self.pattern(&play, SHORT)) else { break };
+            play = next;
+        }
+        play
+    }
+
     /// The play after the best single call that reveals something.
     fn call(&mut self, play: &Play) -> Option<Play> {
         let count = self.walker.simulator.system.actions.len();

@@ -28,11 +28,7 @@ pub struct Shadow {
 pub fn shadows(walker: &mut Walker, before: &State, step: &Step, area: &Area, kept: bool) -> Vec<Shadow> {
     let (simulator, after) = (&mut walker.simulator, step.after(before));
     let (system, action) = (simulator.system, simulator.load(before, &step.request));
-    let with = |state: &State, place: usize, value: Value| {
-        let mut state = state.clone();
-        Arc::make_mut(&mut state)[place] = value;
-        state
-    };
+
     let mut states = vec![before.clone()];
     for rival in walker.rng.choose_multiple(system.areas_of(area.op), MAX_RIVALS) {
         let updates = rival
@@ -53,6 +49,29 @@ pub fn shadows(walker: &mut Walker, before: &State, step: &Step, area: &Area, ke
         (action.is_typed.holds(&mut simulator.frame) == Ok(true)).then_some(Shadow { place, state })
     });
     shadows.collect()
+}
+
+/// The initial states that are a little wrong in one variable.
+pub fn initial(walker: &mut Walker) -> Vec<Shadow> {
+    let (system, simulator) = (walker.simulator.system, &mut walker.simulator);
+    let mut faults = Faults { spec: system.model.spec(), inputs: &[], rng: &mut walker.rng };
+    let right = &system.start.state;
+    let mut shadows = Vec::new();
+    for (place, (value, var)) in right.iter().zip(&system.vars).enumerate() {
+        let wrong = faults.near(value, value, &var.ty).into_iter().take(MAX_WRONG);
+        shadows.extend(wrong.map(|value| Shadow { place, state: with(right, place, value) }));
+    }
+    shadows.retain(|shadow| {
+        simulator.enter(&shadow.state);
+        system.actions.iter().all(|action| action.is_typed.holds(&mut simulator.frame) == Ok(true))
+    });
+    shadows
+}
+
+fn with(state: &State, place: usize, value: Value) -> State {
+    let mut state = state.clone();
+    Arc::make_mut(&mut state)[place] = value;
+    state
 }
 
 /// What tells two states apart: the values in which they differ, or some elements of those.
