@@ -34,10 +34,10 @@ impl<'s> Unroller<'s> {
     pub fn complete(&mut self, explorer: &mut Explorer) {
         for (calls, goal) in (0..=MAX_CALLS).cartesian_product(explorer.agenda()) {
             let Some(nearest) = explorer.nearest[goal].clone() else { continue };
-            // The run may have passed a point of no return, so its last calls are also solved anew.
-            let earlier =
-                std::iter::successors(Some(&nearest), |trail| Some(trail.last()?.0)).take(calls + 1);
-            for from in [&nearest].into_iter().chain(earlier.skip(1).last()) {
+            // The run may have passed a point of no return, so its last calls, or all, are also solved anew.
+            let earlier = std::iter::successors(Some(&nearest), |trail| Some(trail.last()?.0));
+            let lengths = [nearest.length(), nearest.length().saturating_sub(calls), 0];
+            for from in earlier.filter(|trail| lengths.contains(&trail.length())) {
                 if explorer.is_due(goal)
                     && self.spent < BUDGET
                     && size(from.state()) <= MAX_SIZE

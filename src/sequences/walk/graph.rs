@@ -68,10 +68,11 @@ impl Simulator<'_> {
         let (slots, mut found) = (&self.system.actions[op].inputs, Vec::new());
         let coverage = plan.solve(&mut self.frame, |frame| {
             let inputs = slots.iter().map(|&slot| frame.get(slot).cloned()).collect::<Option<_>>();
-            match inputs.filter(|_| found.len() < MAX_CHOICES) {
-                Some(inputs) => ControlFlow::Continue(found.push(Request { op, inputs })),
-                None => ControlFlow::Break(()),
-            }
+            let Some(inputs) = inputs.filter(|_| found.len() < MAX_CHOICES) else {
+                return ControlFlow::Break(());
+            };
+            found.push(Request { op, inputs });
+            ControlFlow::Continue(())
         });
         (coverage == Coverage::Complete).then_some(found)
     }

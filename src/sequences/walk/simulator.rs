@@ -149,10 +149,12 @@ impl<'s> Simulator<'s> {
         let slots: Vec<usize> = system.vars.iter().map(slot).collect::<Option<_>>()?;
         let mut states = Vec::new();
         let coverage = self.stepper.successors(&call, &system.carriers(), |frame| {
-            match slots.iter().map(|&slot| frame.get(slot).cloned()).collect::<Option<State>>() {
-                Some(state) if states.len() < MAX_INITIAL => ControlFlow::Continue(states.push(state)),
-                _ => ControlFlow::Break(()),
-            }
+            let state = slots.iter().map(|&slot| frame.get(slot).cloned()).collect::<Option<State>>();
+            let Some(state) = state.filter(|_| states.len() < MAX_INITIAL) else {
+                return ControlFlow::Break(());
+            };
+            states.push(state);
+            ControlFlow::Continue(())
         });
         (coverage == Coverage::Complete).then(|| states.into_iter().unique().collect())
     }
