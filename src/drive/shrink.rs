@@ -186,7 +186,8 @@ impl Shrinker<'_, '_> {
             trial.stop();
         }
         for stimulus in calls {
-            if trial.referee.may_accept(stimulus) || self.may_be_invalid && trial.referee.may_refuse(stimulus) {
+            if trial.referee.may_accept(stimulus) || self.may_be_invalid && trial.referee.may_refuse(stimulus)
+            {
                 if trial.needs_init() && !trial.protocol.is_init(stimulus) {
                     break;
                 }

@@ -160,6 +160,18 @@ fn a_conjunct_that_one_operation_can_reach_is_not_never_true() {
 }
 
 #[test]
+fn a_log_does_not_wait_for_a_large_operation_to_be_split() {
+    let (scratch, cases) = (scratch(), (0..70).map(|n| format!("n? = {n}")).join(r" \lor "));
+    scratch.write(
+        "big.tex",
+        format!(r"\begin{{schema}}{{Big}} n?, m! : \nat \where m! = n? \\ {cases} \end{{schema}}"),
+    );
+    let (.., page) = reports(scratch.write("log.csv", "n?,m!\n1,1\n1,2\n"), "check big.tex log.csv", 1);
+    assert_eq!(marked(&page, "violated"), ["m! = n?"]);
+    assert!(page.contains("Too large to split") && !page.contains("title=\"never"));
+}
+
+#[test]
 fn only_a_small_system_has_a_graph() {
     let scratch = scratch();
     for (spec, states, arrows) in [("counter", 3, 4), ("comments", 4, 10), ("till", 0, 0)] {

@@ -14,7 +14,7 @@ use zoracle_grammar::core::{Binder, Kind, Op, Term, Type};
 use zoracle_grammar::source::Span;
 use zoracle_solver::eval::{Frame, Program};
 
-use super::{Evidence, Survey};
+use super::{Evidence, Survey, unsurveyed};
 use crate::Model;
 use crate::domains::{Domain, Domains, Status};
 use crate::report::citation::citations;
@@ -59,8 +59,12 @@ impl Mark {
 }
 
 pub(super) fn of(model: &Model, surveys: &[Survey], evidence: Option<&Evidence>) -> Marks {
-    let found: Vec<_> =
+    let mut found: Vec<_> =
         surveys.par_iter().flat_map_iter(|survey| exercised(model, survey, evidence)).collect();
+    for schema in unsurveyed(model, surveys).iter().filter_map(|it| model.spec().schemas.get(&it.name)) {
+        let branches = branches(model, &schema.predicate, &mut FxHashMap::default());
+        found.extend(branches.values().flatten().map(|&span| (span, None)));
+    }
     let mut marks = Marks::new();
     // A proof that one operation never takes a branch says nothing if another may.
     for (span, mark) in found.into_iter().sorted_by_key(|&(_, mark)| (mark != Some(Mark::NeverTrue), mark)) {

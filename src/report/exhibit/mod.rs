@@ -8,6 +8,7 @@ mod tree;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use zoracle_grammar::core::{Op, Term};
 
 pub use self::graph::{Edge, Graph};
 pub use self::listing::{Line, Listing};
@@ -19,12 +20,16 @@ use crate::domains::{self, Domains, Entry, SplitOptions};
 use crate::model::Operation;
 use crate::suite::manifest::GoalEntry;
 
+const MAX_ALTERNATIVES: usize = 64;
+
 #[derive(Default)]
 pub struct Exhibit {
     /// Which state, initialisation and operations were chosen.
     pub reading: String,
     pub listing: Listing,
     pub tree: Vec<Branch>,
+    /// The operations that are left out of the tree.
+    pub unsplit: Vec<String>,
     /// The passing rows that lie in no feasible domain of the tree, and so mark nothing.
     pub unplaced: u64,
     pub graph: Option<Graph>,
@@ -62,7 +67,8 @@ impl Exhibit {
     pub fn show_tests(&mut self, model: &Model, surveys: &[Survey], evidence: Option<&Evidence>) {
         self.listing.mark(&marks::of(model, surveys, evidence));
         self.tree = surveys.iter().map(|survey| Branch::of(survey, evidence)).collect();
-        self.graph = Graph::of(model, surveys, evidence);
+        self.unsplit = unsurveyed(model, surveys).iter().map(|it| it.name.to_string()).collect();
+        self.graph = self.unsplit.is_empty().then(|| Graph::of(model, surveys, evidence)).flatten();
         let placed: u64 = self.tree.iter().map(Branch::rows).sum();
         let rows = |evidence: &Evidence| evidence.domains.values().map(|usage| usage.rows).sum::<u64>();
         self.unplaced = evidence.map_or(0, |evidence| evidence.unplaced + rows(evidence) - placed);
@@ -75,15 +81,44 @@ impl<'m> Survey<'m> {
         Survey::of(model, model.operations.par_iter().with_max_len(1).map(split).collect())
     }
 
+    /// Of the operations that are small enough to split merely for a page. Judging a log needs no splitting,
+    /// and should not wait long for it.
+    pub fn small(model: &'m Model, options: &SplitOptions) -> Vec<Survey<'m>> {
+        let small =
+            model.operations.par_iter().with_max_len(1).filter(|it| alternatives(it) <= MAX_ALTERNATIVES);
+        small
+            .map(|operation| Survey::new(model, operation, domains::split(model, operation, options)))
+            .collect()
+    }
+
     /// From the domains of each operation.
     pub fn of(model: &'m Model, domains: Vec<Domains>) -> Vec<Survey<'m>> {
-        let survey = |(operation, domains)| Survey {
-            operation,
-            table: domains::table(model, operation, &domains),
-            domains,
-        };
-        model.operations.par_iter().zip(domains).with_max_len(1).map(survey).collect()
+        let pairs = model.operations.par_iter().zip(domains).with_max_len(1);
+        pairs.map(|(operation, domains)| Survey::new(model, operation, domains)).collect()
     }
+
+    fn new(model: &Model, operation: &'m Operation, domains: Domains) -> Survey<'m> {
+        Survey { operation, table: domains::table(model, operation, &domains), domains }
+    }
+}
+
+/// How many branches an operation's disjunctions, implications and conditionals have in all.
+fn alternatives(operation: &Operation) -> usize {
+    let count = |term: &Term| match term.as_op() {
+        Some((Op::Or, branches)) => branches.len(),
+        Some((Op::Implies | Op::Iff | Op::If, _)) => 2,
+        _ => 0,
+    };
+    operation.body.subterms().into_iter().map(count).sum()
+}
+
+/// The operations that none of the surveys is of.
+fn unsurveyed<'m>(model: &'m Model, surveys: &[Survey]) -> Vec<&'m Operation> {
+    model
+        .operations
+        .iter()
+        .filter(|it| surveys.iter().all(|survey| survey.operation.name != it.name))
+        .collect()
 }
 
 impl Evidence {

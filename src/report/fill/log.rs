@@ -63,7 +63,7 @@ impl Report {
         self.detail("coverage", &summary.coverage);
         self.detail("refutations", &summary.refutations);
         if self.depth == Depth::Exhibits {
-            self.exhibit.show_tests(model, &Survey::all(model, split), Some(&ledger.evidence(model)));
+            self.exhibit.show_tests(model, &Survey::small(model, split), Some(&ledger.evidence(model)));
         }
         self.cases.extend(ledger.listed);
         for (kind, tally) in ledger.tallies {
