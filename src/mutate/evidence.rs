@@ -41,7 +41,10 @@ impl<'c> Evidence<'c> {
     /// Fails on a row that does not pass, since it would seem to kill every mutant.
     pub fn add(&mut self, log: &Log) -> Result<()> {
         let mut rows = Vec::new();
-        log.for_each(|row| Ok(rows.push(row)))?;
+        log.for_each(|row| {
+            rows.push(row);
+            Ok(())
+        })?;
         let name = log.path().display().to_string();
         let is_run =
             rows.iter().any(|row| self.lacks_state(row)) && objection(self.catalog, &rows, true).is_none();

@@ -3,8 +3,9 @@
 use zoracle_grammar::core::{Op, Shape, Term, Type};
 
 use super::sites::Site;
+use super::wishes::changes;
 use super::{Aim, Partition, Subject};
-use crate::domains::terms::{compare, constants, empty, is_ordering, mentions_any, plus};
+use crate::domains::terms::{compare, constants, differs, empty, is_ordering, mentions_any, plus};
 
 /// An integer from here up shows the errors of rate and scale that small ones round away.
 const FAR: i64 = 100;
@@ -36,7 +37,21 @@ pub(super) fn boundary(subject: &Subject) -> Vec<Partition> {
             ..subject.aim_at(site, compare(&site.term, Op::GreaterEq, &Term::int(FAR)))
         }]
     });
-    own.chain(stated).chain(sizes).chain(far).collect()
+    own.chain(stated).chain(sizes).chain(far).chain(spared(subject)).collect()
+}
+
+/// A collection that may change stays as it is while another variable changes. Other rows change all they can.
+fn spared(subject: &Subject) -> Vec<Partition> {
+    let changes = changes(subject);
+    let spare = |change: &Term| {
+        let (_, [before, after]) = change.as_op()? else { return None };
+        let others = changes.iter().filter(|other| *other != change).cloned();
+        let stays = [after.equals(before), differs(before, &empty(before.ty())), Term::or(others)];
+        let text = format!("{} is spared", before.as_var()?.name);
+        Some(vec![Aim { most: Some(1), optional: true, ..Aim::new(text, Term::and(stays)) }])
+    };
+    let of_collection = |change: &&Term| change.children().all(|side| side.ty().element().is_some());
+    changes.iter().filter(|_| changes.len() > 1).filter(of_collection).filter_map(spare).collect()
 }
 
 /// Whether an invariant's edge is one of a collection. Rows at a capacity are large, so few will do.

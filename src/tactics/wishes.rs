@@ -77,7 +77,7 @@ pub fn preferred_values(model: &Model, operation: &Operation, facts: &Facts, see
 }
 
 /// Each state variable that may change does.
-fn changes(subject: &Subject) -> Vec<Term> {
+pub(super) fn changes(subject: &Subject) -> Vec<Term> {
     let operation = subject.operation;
     let before = operation.with_role(Role::Before).filter(|variable| !subject.outline.keeps(&variable.var));
     let change = |var: &Var| {
