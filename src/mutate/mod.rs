@@ -86,7 +86,7 @@ impl Scorer<'_> {
         if let Some(killer) = trial.killer {
             return Fate::Killed { by: tests[killer].place.clone() };
         }
-        let mut doubt = trial.was_abandoned().then(|| "it needs the solver on too many rows".to_owned());
+        let mut doubt = trial.was_abandoned.then(|| "it needs the solver on too many rows".to_owned());
         for log in &self.evidence.partial {
             match replay::killer(self.model, self.op, mutant, log) {
                 Ok(Some(by)) => return Fate::Killed { by },

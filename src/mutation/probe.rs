@@ -16,6 +16,8 @@ const MAX_RESULTS: usize = 200;
 /// A mutant may leave a result unconstrained, and then the search for one can be long.
 const MAX_STEPS: u32 = 50_000;
 const MAX_DOUBTS: usize = 48;
+const HASTY_STEPS: u32 = 2_000;
+const HASTY_DOUBTS: usize = 4;
 
 /// An operation and its mutants, compiled as they are first needed. One serves one thread.
 pub struct Probe {
@@ -23,6 +25,7 @@ pub struct Probe {
     frame: Frame,
     original: Predicate,
     mutants: Vec<Plan>,
+    max_doubts: usize,
 }
 
 /// What a mutant does with a call.
@@ -44,13 +47,8 @@ pub struct Trial {
     pub killer: Option<usize>,
     /// Those on which the evaluator could not tell.
     pub doubts: Vec<usize>,
-}
-
-impl Trial {
     /// Whether it had so many doubts that the later calls were not tried.
-    pub fn was_abandoned(&self) -> bool {
-        self.doubts.len() == MAX_DOUBTS
-    }
+    pub was_abandoned: bool,
 }
 
 impl Probe {
@@ -63,7 +61,13 @@ impl Probe {
         let (mutants, original) = (mutants.collect(), program.predicate(&operation.body));
         let mut frame = program.frame();
         frame.limit_steps(MAX_STEPS);
-        Probe { frame, program, original, mutants }
+        Probe { frame, program, original, mutants, max_doubts: MAX_DOUBTS }
+    }
+
+    /// Makes the probe soon give up on a mutant that is dear to evaluate.
+    pub fn hasty(mut self) -> Probe {
+        self.frame.limit_steps(HASTY_STEPS);
+        Probe { max_doubts: HASTY_DOUBTS, ..self }
     }
 
     /// Tries each mutant on the calls, of which each comes with whether it must be refused.
@@ -79,7 +83,8 @@ impl Probe {
                     (Effect::Unknown, _) => trial.doubts.push(position),
                     (Effect::Right, _) | (Effect::Stuck, true) => {}
                 }
-                trial.killer.is_none() && !trial.was_abandoned()
+                trial.was_abandoned = trial.doubts.len() == self.max_doubts;
+                trial.killer.is_none() && !trial.was_abandoned
             });
         }
         trials

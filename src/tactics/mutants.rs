@@ -2,12 +2,14 @@
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use zoracle_grammar::core::Term;
+use zoracle_grammar::core::{Binder, Kind, Term};
 use zoracle_solver::eval::truth;
+use zoracle_solver::simplify::assumed;
 use zoracle_solver::{Assignment, Truth};
 
 use super::{Aim, Draft, Placed};
 use crate::domains::Outline;
+use crate::model::Role;
 use crate::mutation::{Effect, Hunt, Hunter, Mutant, Mutants, Probe};
 
 /// This many mutants share a solver session. It never depends on the number of threads.
@@ -15,6 +17,9 @@ const CHUNK: usize = 24;
 
 /// A mutant has no aim unless a valid call that kills it is quickly found.
 pub(super) fn mutants(draft: &Draft) -> Vec<Placed> {
+    if hides_results(draft) {
+        return Vec::new();
+    }
     let mutants = survivors(draft);
     let mut aims: Vec<Placed> =
         mutants.par_chunks(CHUNK).flat_map_iter(|chunk| place(draft, chunk)).collect();
@@ -29,9 +34,17 @@ pub(super) fn mutants(draft: &Draft) -> Vec<Placed> {
     aims
 }
 
+/// Whether an `∃` hides a primed variable that no equation removes, as in the promotion of a disjunction.
+/// To refute such a mutant, the solver would list that variable's values, which takes seconds.
+fn hides_results(draft: &Draft) -> bool {
+    assumed(&draft.model.theory, &draft.operation.body).subterms().into_iter().any(|term| {
+        matches!(term.kind(), Kind::Bind(Binder::Exists, scope) if scope.vars.iter().any(|var| Role::of(var).is_result()))
+    })
+}
+
 fn survivors(draft: &Draft) -> Vec<Mutant> {
     let mutants = Mutants::of(draft.model, draft.operation).list;
-    let mut probe = Probe::new(draft.model, draft.operation, &mutants);
+    let mut probe = Probe::new(draft.model, draft.operation, &mutants).hasty();
     let trials = probe.trials(draft.rows.iter().map(|&row| (row, false)));
     mutants
         .into_iter()
