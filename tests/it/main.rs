@@ -6,6 +6,7 @@ mod capacities;
 mod check;
 mod cli;
 mod compare;
+mod docs;
 mod domains;
 mod encodings;
 mod eval;
