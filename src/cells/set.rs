@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use smallvec::SmallVec;
+use zoracle_grammar::core::Var;
 use zoracle_solver::Value;
 use zoracle_solver::value::{Set, Symbolic};
 
@@ -116,8 +117,11 @@ impl Reader<'_, '_> {
     fn term(&mut self, set: &Collection) -> Read {
         let text = self.word("a set in Z notation")?.text;
         self.input.expect("}")?;
-        let term = zoracle_grammar::load_term(&self.forms.types, &[], &text).ok();
-        let term = term.filter(|term| *term.ty() == set.ty && term.is_total());
+        // The equation gives a type to what has none of its own, such as a quoted element.
+        let cell = [Var::local("cell", set.ty.clone())];
+        let equation = zoracle_grammar::load_term(&self.forms.types, &cell, &format!("cell = ({text})")).ok();
+        let term = equation.and_then(|equation| Some(equation.definitions().next()?.1.clone()));
+        let term = term.filter(|term| term.is_total() && term.free_vars().is_empty());
         let cause = || CellError::new(format!("`{}` is not a set of type {}", excerpt(&text), set.ty));
         term.map(|term| Value::Symbolic(Symbolic(term))).ok_or_else(cause)
     }

@@ -61,6 +61,7 @@ const READ: &[(&str, &str, &str)] = &[
     ("table", r#"{"1":5}"#, "[[1,5]]"),
     ("array", r##"{"#else":"a","#map":[[1,"b"],[2,"a"]]}"##, r##"{"#map":[[1,"b"]],"#else":"a"}"##),
     ("set", r##"{"#z":"ℕ"}"##, r##"{"#z":"ℕ"}"##),
+    ("array", r##"{"#z":"λ i : ℕ₁ • \"a\""}"##, r##"{"#z":"(λ i : ℕ₁ • \"a\")"}"##),
 ];
 
 /// A variable, a text, and part of the error.

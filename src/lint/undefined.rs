@@ -17,7 +17,7 @@ pub(super) fn undefined_terms(probe: &mut Probe) {
     if body.is_total() {
         return;
     }
-    let mut literals = vec![probe.after.clone(), body.defined().negated()];
+    let mut literals = vec![probe.after.clone(), undefined(body)];
     if probe.session.refutes(&literals) {
         return;
     }
@@ -32,6 +32,22 @@ pub(super) fn undefined_terms(probe: &mut Probe) {
             return;
         }
         literals.push(term.defined());
+    }
+}
+
+/// True exactly where the term is undefined, said of its parts as far as can be: that is easier to refute.
+fn undefined(term: &Term) -> Term {
+    let some_part = || Term::or(term.children().filter(|part| !part.is_total()).map(undefined));
+    match term.as_op() {
+        _ if term.is_total() => Term::bool(false),
+        Some((Op::And, parts)) => {
+            let not_false =
+                |part: &Term| if part.is_total() { part.clone() } else { part.negated().not_true() };
+            Term::and(parts.iter().map(not_false).chain([some_part()]))
+        }
+        Some((Op::Or, parts)) => Term::and(parts.iter().map(Term::not_true).chain([some_part()])),
+        Some((op, args)) if op.is_strict() && !op.is_partial(args.len()) => some_part(),
+        _ => term.defined().negated(),
     }
 }
 

@@ -7,14 +7,19 @@ use super::machine::{Machine, Word};
 
 /// The name of a method and its words, unless they would have more than `limit` calls.
 pub fn suite(machine: &Machine, extra_states: usize, limit: usize) -> Option<(&'static str, Vec<Word>)> {
-    let identifiers = identifiers(machine)?;
+    suites(machine, extra_states, limit).into_iter().min_by_key(|(_, words)| calls(words))
+}
+
+/// The suite of each method that applies.
+fn suites(machine: &Machine, extra_states: usize, limit: usize) -> Vec<(&'static str, Vec<Word>)> {
+    let Some(identifiers) = identifiers(machine) else { return Vec::new() };
     let single: Option<Vec<&Word>> =
         identifiers.iter().map(|words| words.iter().exactly_one().ok()).collect();
     let checking =
         single.filter(|_| extra_states == 0).and_then(|words| Checking::new(machine, words).run(limit));
     let harmonised = harmonised(machine, &identifiers, extra_states, limit);
     let suites = [("checking sequence", checking), ("HSI method", harmonised)];
-    suites.into_iter().filter_map(|(name, words)| Some((name, words?))).min_by_key(|(_, words)| calls(words))
+    suites.into_iter().filter_map(|(name, words)| Some((name, words?))).collect()
 }
 
 fn calls(words: &[Word]) -> usize {
@@ -147,14 +152,17 @@ mod tests {
     fn only_an_equivalent_machine_passes() {
         let (programs, mut methods) = (machines(3).collect_vec(), Vec::new());
         let connected = machines(3).step_by(1_201).chain(machines(2).step_by(23));
-        for spec in connected.filter(|spec| access(spec).len() == spec.size()).map(|spec| spec.minimised()) {
-            let (method, words) = suite(&spec, 3 - spec.size(), 10_000).unwrap();
+        let specs = connected.filter(|spec| access(spec).len() == spec.size()).map(|spec| spec.minimised());
+        let specs = specs.collect_vec();
+        let each_method =
+            |spec| suites(spec, 3 - spec.size(), 10_000).into_iter().map(move |suite| (spec, suite));
+        for (spec, (method, words)) in specs.iter().flat_map(each_method) {
             let expected = words.iter().map(|word| spec.answers(0, word)).collect_vec();
             let passes = |program: &&Machine| {
                 words.iter().zip(&expected).all(|(word, answers)| program.answers(0, word) == *answers)
             };
             assert!(
-                programs.iter().filter(passes).all(|program| are_equivalent(&spec, program)),
+                programs.iter().filter(passes).all(|program| are_equivalent(spec, program)),
                 "{:?}",
                 spec.0
             );

@@ -3,14 +3,12 @@
 mod freedom;
 
 use itertools::Itertools;
-use zoracle_grammar::core::Var;
-use zoracle_solver::{Assignment, Value};
+use zoracle_solver::Assignment;
 
 use self::freedom::Outlook;
 use super::system::{State, System};
 use super::walk::{Simulator, size};
 use super::{Entry, Purpose, Run};
-use crate::cells::Codec;
 use crate::model::Role;
 use crate::rows::{Encoder, Record, Style};
 
@@ -92,7 +90,6 @@ impl Writer<'_> {
             let is_state = Role::of(var) == Role::After || system.vars.contains(var);
             !is_state || !self.hide_state && (in_full || size(std::slice::from_ref(value)) <= MAX_SHOWN)
         });
-        values.retain(|var, value| value.is_plain() || reads_back(system, op, var, value));
         let mut record = self.encoders[op].record(&values);
         record.prepend("_goal", goal);
         record.prepend("_domain", domain);
@@ -101,12 +98,4 @@ impl Writer<'_> {
             .append("_free", free.iter().filter(|name| !(self.hide_state && name.ends_with('\''))).join(" "));
         record
     }
-}
-
-/// Not every infinite set has a cell that can be read. One that has none goes unrecorded.
-fn reads_back(system: &System, op: usize, var: &Var, value: &Value) -> bool {
-    system.catalog.operation(op).variables.iter().find(|each| each.var == *var).is_none_or(|each| {
-        let codec = Codec::new(system.model.spec(), &var.ty, &each.shape);
-        codec.read(&codec.write_json(value)).is_ok()
-    })
 }
