@@ -19,11 +19,16 @@ fn replay(page: &Path) -> usize {
     for command in &commands {
         let (line, shown) = command.split_once('\n').unwrap_or((command, ""));
         let mut shell = Command::new("sh");
-        let output = shell.args(["-c", line]).env("PATH", &path).current_dir(scratch.path("")).output().unwrap();
+        let output =
+            shell.args(["-c", line]).env("PATH", &path).current_dir(scratch.path("")).output().unwrap();
         let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         assert!(matches!(output.status.code(), Some(0 | 1)), "{}: `{line}` said:\n{said}", page.display());
         for expected in shown.lines().map(|line| line.split('…').next().unwrap().trim()) {
-            assert!(said.contains(expected), "{}: `{line}` did not say `{expected}`:\n{said}", page.display());
+            assert!(
+                said.contains(expected),
+                "{}: `{line}` did not say `{expected}`:\n{said}",
+                page.display()
+            );
         }
     }
     commands.len()
@@ -32,7 +37,8 @@ fn replay(page: &Path) -> usize {
 #[test]
 fn the_commands_in_the_docs_print_what_is_shown() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let pages: Vec<PathBuf> = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let pages: Vec<PathBuf> =
+        fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(replay(&root.join("README.md")) > 0);
     assert!(pages.iter().map(|page| replay(page)).sum::<usize>() > 0);
 }
@@ -41,7 +47,8 @@ fn the_commands_in_the_docs_print_what_is_shown() {
 fn each_command_has_an_example_that_parses() {
     let scratch = Scratch::new();
     let help = scratch.run(&["--help"]).stdout;
-    let listed = help.split("Commands:\n").nth(1).unwrap().lines().map_while(|line| line.split_whitespace().next());
+    let listed =
+        help.split("Commands:\n").nth(1).unwrap().lines().map_while(|line| line.split_whitespace().next());
     for name in listed.filter(|name| *name != "help") {
         let help = scratch.run(&[name, "--help"]).stdout;
         let example = help.split("Example:\n  zoracle ").nth(1).unwrap().trim();

@@ -106,3 +106,11 @@ fn a_deadlock_is_noted_only_if_a_run_reaches_it() {
     let ran = lint(&[STATE, init, up, r"Wrap \defs [\Delta S | n = 9 \land n' = 1]"]).exits(0);
     assert!(!ran.stdout.contains("deadlock"), "8 is stuck, but no run reaches it");
 }
+
+#[test]
+fn a_function_with_an_equation_for_each_constructor_is_never_undefined() {
+    let spec = r"\begin{zed} [E] \also T ::= a \ldata E \rdata | b \ldata E \rdata \end{zed}
+        \begin{axdef} f : T \fun E \where \forall e : E @ f(a~e) = e \land f(b~e) = e \end{axdef}
+        \begin{zed} First \defs [q? : \seq_1 T; e! : E | e! = f(head~q?)] \end{zed}";
+    Scratch::new().write("spec.tex", spec).run(&["lint", "spec.tex"]).exits(0);
+}

@@ -16,6 +16,7 @@ mod logs;
 mod model;
 mod mutate;
 mod reports;
+mod round_trip;
 mod run;
 mod sequences;
 mod trace;

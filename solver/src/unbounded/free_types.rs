@@ -1,7 +1,7 @@
 //! Free types. One of constants alone is an enumeration. Any other is a sort of just the values
 //! that its constructors make from their declared sets, with a function that gives each one's branch.
 
-use zoracle_grammar::core::{Branch, Name, Type};
+use zoracle_grammar::core::{Branch, Name, Op, Type};
 
 use super::encoder::Encoder;
 use super::expressions::Partial;
@@ -42,7 +42,7 @@ impl Encoder {
     /// That a type has a value. An SMT sort always has, but a free type with no constant may not.
     pub fn inhabited(&self, ty: &Type) -> Id {
         match ty {
-            Type::Free(_) if self.branches(ty).iter().all(|branch| branch.argument.is_some()) => {
+            Type::Free(_) if !self.branches(ty).iter().any(makes_a_value) => {
                 self.flag("inhabited", self.carrier(ty), &[])
             }
             _ => self.and(ty.parts().into_iter().map(|part| self.inhabited(part))),
@@ -143,4 +143,15 @@ impl Encoder {
             _ => Id::TRUE,
         }
     }
+}
+
+/// Whether a branch is a constant, or a constructor whose set plainly has a member.
+fn makes_a_value(branch: &Branch) -> bool {
+    branch.argument.as_ref().is_none_or(|set| match set.as_op() {
+        Some((Op::Carrier, _)) => matches!(set.ty().element(), Some(Type::Int | Type::Given(_))),
+        Some((op, _)) => {
+            set.is_total() && matches!(op, Op::Nat | Op::Nat1 | Op::Power | Op::Finset | Op::Seqs)
+        }
+        None => false,
+    })
 }
