@@ -122,7 +122,7 @@ impl Resolver<'_> {
     /// Looks for a model of each independent group of constraints.
     fn satisfy(&self) -> Result<(), Vec<Term>> {
         let mut done: Vec<Term> = Vec::new();
-        for axiom in self.theory.constraints() {
+        for axiom in self.theory.doubtful_constraints() {
             if done.contains(axiom) {
                 continue;
             }

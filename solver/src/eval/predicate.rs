@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use zoracle_grammar::core::{Binder, Kind, Label, Op, Scope, Term, Type};
+use zoracle_grammar::core::{Binder, Kind, Label, Op, Scope, Term, Type, Var};
 use zoracle_grammar::toolkit;
 
 use super::code::{Test, all, any, atom};
@@ -12,6 +12,10 @@ use super::frame::with_stack;
 use super::history::is_large;
 use super::lazy::{has_value, is_lazy};
 use crate::Value;
+use crate::simplify::assumed;
+
+/// A quantifier with more variables than this is simplified before it is planned.
+const WIDE: usize = 16;
 
 impl Compiler {
     /// The test that `term` has the truth value `want`.
@@ -87,9 +91,23 @@ impl Compiler {
         let example = Term::and([scope.guard.clone(), body]);
         let seeks_example = is_exists == want;
         let guard = if seeks_example { example } else { example.negated().not_true() };
-        let scope = self.declare(&Scope { vars: scope.vars.clone(), guard, body: Term::bool(true) });
-        let found = self.satisfiable(scope.vars, scope.guard);
+        let found = match self.slimmed(&scope.vars, &guard) {
+            Some(slimmed) => self.test(&slimmed, true),
+            None => {
+                let scope = self.declare(&Scope { vars: scope.vars.clone(), guard, body: Term::bool(true) });
+                self.satisfiable(scope.vars, scope.guard)
+            }
+        };
         if seeks_example { found } else { failing(found) }
+    }
+
+    /// `∃ vars • goal` with fewer variables, if it has too many to search through, as when
+    /// operations on a wide state are composed.
+    fn slimmed(&self, vars: &[Var], goal: &Term) -> Option<Term> {
+        let slimmed = (vars.len() > WIDE).then(|| assumed(&self.signature.theory, &goal.hiding(vars)))?;
+        let is_as_wide =
+            |term: &&Term| matches!(term.kind(), Kind::Bind(_, scope) if scope.vars.len() >= vars.len());
+        (!slimmed.subterms().iter().any(is_as_wide)).then_some(slimmed)
     }
 
     fn conditional(&mut self, condition: &Term, yes: (&Term, bool), no: (&Term, bool)) -> Test {

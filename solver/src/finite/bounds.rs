@@ -20,6 +20,8 @@ pub struct Scale {
     pub varied: bool,
     /// Whether constants that are partial functions are made total, as an infinite domain needs.
     pub total: bool,
+    /// Whether unknowns are as plain as can be: one slot in a collection, and no point in a table.
+    pub lean: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -51,7 +53,7 @@ const MARGIN: usize = 2;
 
 impl Scale {
     pub fn of_width(width: usize) -> Scale {
-        Scale { width, capacities: Vec::new(), varied: false, total: false }
+        Scale { width, capacities: Vec::new(), varied: false, total: false, lean: false }
     }
 
     /// How many members of ballast there are.

@@ -23,7 +23,7 @@ const FEW_DISTINCT: usize = 20;
 /// A sequence with up to this many items can have every length.
 const ANY_LENGTH: usize = 600;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Keys {
     /// Those that have a value each.
     free: Vec<Cell>,
@@ -89,7 +89,7 @@ impl Maker<'_> {
             return Ok(Form::Cells(self.mapped(keys, mapping)?).into());
         }
         encoder.note(Caveat::INEXACT);
-        let keys = self.keys(collection)?;
+        let keys = if encoder.bounds.scale.lean { Keys::default() } else { self.keys(collection)? };
         let inside = encoder
             .every(&Vec::from_iter(keys.clone().into_cells()), |key| encoder.contains(&domain, key))?;
         self.require(inside);

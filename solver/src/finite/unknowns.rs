@@ -146,7 +146,12 @@ impl<'a> Maker<'a> {
     /// How many independent members the collection being made has. Inner ones have fewer. A
     /// quantified one has more, or a witness could escape the quantifier by being as large as can be.
     pub fn width(&self) -> usize {
-        let width = self.encoder.bounds.scale.width.saturating_sub(2 * self.nesting.saturating_sub(1)).max(2);
+        let scale = &self.encoder.bounds.scale;
+        let width = if scale.lean {
+            1
+        } else {
+            scale.width.saturating_sub(2 * self.nesting.saturating_sub(1)).max(2)
+        };
         if self.bound.is_some() { width + 2 } else { width }
     }
 

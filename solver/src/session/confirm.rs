@@ -5,12 +5,15 @@ use rustc_hash::FxHashMap;
 use zoracle_grammar::core::{Binder, Kind, Op, Substitution, Term, Var};
 
 use super::dependencies::carrier_of;
+use super::steps::CROWD;
 use super::{Outcome, Session, Settings};
 use crate::eval::{Expression, Frame, Predicate, Program};
 use crate::{Assignment, Stop, Theory, Truth, Value};
 
 /// How many sessions may be confirming each other's witnesses.
 const DEEPEST: usize = 3;
+/// The evaluator's budget for one predicate where the values are many, but none is large.
+const STEPS_IN_A_CROWD: u32 = 50_000;
 
 pub(super) struct Judge {
     theory: Theory,
@@ -95,6 +98,9 @@ impl Judge {
     fn holds(&mut self, term: &Term, values: &Assignment) -> Result<bool, String> {
         let compile = || Compiled::new(&self.theory, term, Program::predicate);
         let (predicate, frame) = self.predicates.entry(term.clone()).or_insert_with(compile).load(values);
+        let is_small = |value: &Value| value.as_set().is_none_or(|set| set.len() <= CROWD);
+        let is_crowd = values.len() > CROWD && values.values().all(is_small);
+        frame.limit_steps(if is_crowd { STEPS_IN_A_CROWD } else { u32::MAX });
         predicate.holds(frame)
     }
 

@@ -9,9 +9,11 @@ mod dependencies;
 mod explain;
 mod groups;
 mod instantiate;
+mod parameters;
 mod portfolio;
 mod propagate;
 mod reduce;
+mod specimens;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -51,6 +53,7 @@ pub enum Outcome {
 /// substitutes and slices, adds the relevant axioms, and chooses scopes. Creating one costs nothing
 /// until a question needs Z3.
 pub struct Session {
+    theory: Theory,
     vars: Vec<Var>,
     background: Vec<Term>,
     dependencies: Dependencies,
@@ -95,6 +98,14 @@ impl Session {
         self.answer(literals, None)
     }
 
+    /// Like [`decide`](Self::decide), with the cheap engines alone.
+    pub fn glance(&mut self, literals: &[Term]) -> Outcome {
+        let stages = std::mem::replace(&mut self.stages, &Stage::ALL[..2]);
+        let outcome = self.decide(literals);
+        self.stages = stages;
+        outcome
+    }
+
     /// Like [`decide`](Self::decide), for a witness that people will read. It meets as many of the
     /// wishes as it can, earlier ones first, and then has small values and tidily named elements.
     pub fn witness(&mut self, literals: &[Term], wishes: &[Term]) -> Outcome {
@@ -110,6 +121,7 @@ impl Session {
         depth: usize,
     ) -> Session {
         Session {
+            theory: theory.clone(),
             vars: vars.to_vec(),
             background: background.iter().flat_map(Term::conjuncts).collect(),
             dependencies: Dependencies::new(theory),
@@ -124,6 +136,9 @@ impl Session {
 
     fn answer(&mut self, literals: &[Term], wishes: Option<&[Term]>) -> Outcome {
         let (question, owners) = self.question(literals, wishes);
+        if let Some(values) = self.with_small_parameters(&question) {
+            return Outcome::Witness(values);
+        }
         match self.solve(&question, Goal::Witness) {
             Verdict::Witness(values) => Outcome::Witness(values),
             Verdict::Impossible(core) => {

@@ -8,7 +8,8 @@ use zoracle_grammar::core::{Name, Term, Var};
 use super::Settings;
 use super::confirm::Judge;
 use super::instantiate::instantiated;
-use super::steps::{CHEAP_STEPS, DEAR_STEPS, Progress, STEPS_TO_A_PROOF, Step, observes_size};
+use super::specimens::on_specimens;
+use super::steps::{Progress, Step, cheap_steps, dear_steps, observes_size};
 use crate::finite::{Finder, Found, Problem};
 use crate::smt::Context;
 use crate::unbounded::{Effort, Prover};
@@ -30,6 +31,8 @@ pub(super) struct Portfolio {
     witnesses: VecDeque<Assignment>,
     /// What the cheap stage left known of the groups that it did not decide.
     progress: FxHashMap<Problem, Progress>,
+    /// Whether a thorough proof settled the latest group that reached the dear stage.
+    proof_first: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -64,7 +67,7 @@ impl Portfolio {
         let context = Context::new(settings.dump.clone());
         let (finder, prover) = (Finder::new(theory, &context), Prover::new(theory, &context));
         let (verdicts, cores, witnesses, progress) = Default::default();
-        Portfolio { finder, prover, verdicts, cores, witnesses, progress }
+        Portfolio { finder, prover, verdicts, cores, witnesses, progress, proof_first: false }
     }
 
     pub fn learn(&mut self, core: Vec<Term>) {
@@ -131,14 +134,15 @@ impl Portfolio {
         judge: &mut Judge,
     ) -> Result<Verdict, Name> {
         let mut progress = self.progress.remove(group).unwrap_or_default();
-        let steps = match (stage, goal) {
-            (Stage::Dear, Goal::Witness) => DEAR_STEPS,
-            (Stage::Dear, Goal::Refutation) => &DEAR_STEPS[..STEPS_TO_A_PROOF],
-            _ if group.wishes.as_ref().is_some_and(|wishes| !wishes.is_empty()) => CHEAP_STEPS,
-            _ => &CHEAP_STEPS[1..],
+        let steps = match stage {
+            Stage::Dear => dear_steps(group, goal == Goal::Witness, std::mem::take(&mut self.proof_first)),
+            _ => cheap_steps(group).to_vec(),
         };
-        for &step in steps {
-            let scale = progress.scale(group, step, |core| self.finder.capacities(group, core));
+        for step in steps {
+            // A search helps a refutation only by ending, and a wider one is even less likely to.
+            let is_idle = goal == Goal::Refutation && !progress.troubles.is_empty();
+            let capacities = |core: &[usize]| self.finder.capacities(group, core);
+            let scale = if is_idle { None } else { progress.scale(group, step, capacities) };
             let found = match &scale {
                 Some(scale) => self.finder.find(group, scale),
                 _ if let Some(core) = self.prove(group, step, &mut progress) => Found::Impossible(core),
@@ -147,6 +151,7 @@ impl Portfolio {
             match found {
                 Found::Needs(given) => return Err(given),
                 Found::Impossible(core) => {
+                    self.proof_first |= matches!(step, Step::Prove);
                     self.learn(core.iter().map(|&at| group.facts[at].clone()).collect());
                     return Ok(Verdict::Impossible(core));
                 }
@@ -180,9 +185,14 @@ impl Portfolio {
         let premises = progress.premises(group, step)?;
         let facts: Vec<Term> = premises.iter().map(|&at| group.facts[at].clone()).collect();
         let effort = if matches!(step, Step::Prove) { Effort::Thorough } else { Effort::Quick };
-        let instances = instantiated(&facts).filter(|_| !facts.iter().any(observes_size));
-        let mut attempts = instances.iter().chain([&facts]);
-        let core = attempts.find_map(|facts| self.prover.refute(facts, effort).ok())?;
+        let mut weaker = Vec::new();
+        if !facts.iter().any(observes_size) {
+            weaker.extend(instantiated(&facts));
+            weaker.extend(on_specimens(&facts).filter(|_| effort == Effort::Thorough));
+        }
+        let mut attempts = weaker.iter().chain([&facts]);
+        let refute = if progress.is_partial(group) { Prover::refute_part } else { Prover::refute };
+        let core = attempts.find_map(|facts| refute(&self.prover, facts, effort).ok())?;
         Some(core.into_iter().map(|at| premises[at]).collect())
     }
 }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
-use zoracle_grammar::core::{Op, Substitution, Term, Var};
+use zoracle_grammar::core::{Binder, Kind, Op, Substitution, Term, Var};
 
 use super::Question;
 use super::confirm::Judge;
@@ -189,7 +189,7 @@ impl Reducer {
                     match conjunct.as_bool().or_else(|| truth(&conjunct)) {
                         Some(true) => {}
                         Some(false) => return None,
-                        None => open.push(conjunct),
+                        None => open.extend(implied(&self.theory, &conjunct).into_iter().chain([conjunct])),
                     }
                 }
                 Some(open.into())
@@ -197,4 +197,14 @@ impl Reducer {
         );
         rewritten.clone()
     }
+}
+
+/// That a false ∃ is not true either, where this can be said with fewer variables. An equation that
+/// may be undefined removes its variable only from this weaker claim.
+fn implied(theory: &Theory, fact: &Term) -> Option<Term> {
+    let (Op::Not, [denied]) = fact.as_op()? else { return None };
+    let Kind::Bind(Binder::Exists, scope) = denied.kind() else { return None };
+    let slimmed = assumed(theory, denied);
+    let binds_all = |term: &&Term| matches!(term.kind(), Kind::Bind(_, inner) if inner.vars == scope.vars);
+    (!slimmed.subterms().iter().any(binds_all)).then(|| slimmed.not_true())
 }

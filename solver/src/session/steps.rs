@@ -3,46 +3,54 @@
 use std::iter;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use zoracle_grammar::core::{Binder, Kind, Op, Term, Var};
 
 use crate::finite::{Problem, Scale};
 
+const LEAN: usize = 2;
 const NARROW: usize = 3;
 const MEDIUM: usize = 5;
 const WIDE: usize = 8;
 const WIDEST: usize = 14;
-/// A group with more variables than this is too large to search at more than the medium width.
-const CROWD: usize = 40;
+/// A group with more variables than this is searched at the lean scale first, and at no more than the narrow width.
+pub(super) const CROWD: usize = 30;
 /// Capacities up to this are tried before the larger ones.
 const MODEST: usize = 130;
-/// A group is searched no further once this many searches have ended in neither values nor their absence.
-/// One with wishes is a test goal, which is worth one less.
-const MOST_TROUBLES: usize = 3;
 
-/// The first is for groups with wishes, which want room.
-pub(super) const CHEAP_STEPS: &[Step] = &[Step::Plain(MEDIUM), Step::Plain(NARROW), Step::ProveCore];
+pub(super) fn cheap_steps(group: &Problem) -> &'static [Step] {
+    match &group.wishes {
+        _ if group.vars.len() > CROWD => &[Step::Lean, Step::ProveCore],
+        // Wishes want room.
+        Some(wishes) if !wishes.is_empty() => &[Step::Plain(MEDIUM), Step::Plain(NARROW), Step::ProveCore],
+        _ => &[Step::Plain(NARROW), Step::ProveCore],
+    }
+}
 
-/// How many of the dear steps serve a proof. The rest only look for a witness.
-pub(super) const STEPS_TO_A_PROOF: usize = 4;
-
-pub(super) const DEAR_STEPS: &[Step] = &[
-    Step::Plain(MEDIUM),
-    Step::ProveCore,
-    Step::ModestCapacities,
-    Step::Prove,
-    Step::Total,
-    Step::Capacities { varied: false },
-    Step::Plain(WIDE),
-    Step::Capacities { varied: true },
-    Step::AnySize,
-    Step::Widest,
-];
+/// With `proof_first`, a thorough proof comes before any wider search.
+pub(super) fn dear_steps(group: &Problem, wants_witness: bool, proof_first: bool) -> Vec<Step> {
+    let mut steps = Vec::from_iter(proof_first.then_some(Step::Prove));
+    let width = if group.vars.len() > CROWD { NARROW } else { MEDIUM };
+    steps.extend([Step::Plain(width), Step::ProveCore, Step::Total, Step::ModestCapacities]);
+    steps.extend((!proof_first).then_some(Step::Prove));
+    if wants_witness {
+        steps.extend([
+            Step::Capacities { varied: false },
+            Step::Plain(WIDE),
+            Step::Capacities { varied: true },
+            Step::AnySize,
+            Step::Widest,
+        ]);
+    }
+    steps
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Step {
     /// A quick proof from the facts that left the latest search without a witness.
     ProveCore,
     Prove,
+    Lean,
     Plain(usize),
     /// With the constants that are partial functions made total.
     Total,
@@ -78,12 +86,15 @@ impl Progress {
         step: Step,
         capacities: impl FnOnce(&[usize]) -> Vec<usize>,
     ) -> Option<Scale> {
+        let lean = Scale { lean: true, ..Scale::of_width(LEAN) };
         let loaded = |capacities: Vec<usize>, varied| {
-            (!capacities.is_empty()).then_some(Scale { capacities, varied, ..Scale::of_width(MEDIUM) })
+            let base = if group.vars.len() > CROWD { lean.clone() } else { Scale::of_width(MEDIUM) };
+            (!capacities.is_empty()).then_some(Scale { capacities, varied, ..base })
         };
         let stated = || capacities(&self.core);
         let scale = match step {
             Step::ProveCore | Step::Prove => None,
+            Step::Lean => Some(lean.clone()),
             Step::Total => {
                 let is_function = |var: &Var| var.is_global() && var.ty.sides().is_some();
                 let is_axiom = |fact: &Term| {
@@ -92,19 +103,20 @@ impl Progress {
                 };
                 group.facts.iter().any(is_axiom).then(|| Scale { total: true, ..Scale::of_width(NARROW) })
             }
-            Step::Plain(width) if width > MEDIUM && group.vars.len() > CROWD => None,
+            Step::Plain(width) if width > NARROW && group.vars.len() > CROWD => None,
             Step::Plain(width) => (width > self.searched).then(|| Scale::of_width(width)),
             Step::ModestCapacities => {
                 loaded(stated().into_iter().filter(|&size| size <= MODEST).collect(), false)
             }
             Step::Capacities { varied } => loaded(stated(), varied),
             Step::AnySize => loaded(with_sums(&stated()), false),
+            Step::Widest if group.vars.len() > CROWD => None,
             Step::Widest => {
                 stated().iter().any(|size| (WIDE..=WIDEST).contains(size)).then(|| Scale::of_width(WIDEST))
             }
         }?;
         let is_hopeless = self.ceiling.is_some_and(|ceiling| scale.width >= ceiling)
-            || self.troubles.len() >= MOST_TROUBLES - usize::from(group.wishes.is_some());
+            || self.troubles.len() >= most_troubles(group);
         (!is_hopeless && !self.tried.contains(&scale)).then(|| self.tried.push_mut(scale).clone())
     }
 
@@ -114,12 +126,19 @@ impl Progress {
         // The prover must see every fact before it takes a collection to be finite.
         let needs_all = self.core.is_empty() || self.core.iter().any(|&at| observes_size(&group.facts[at]));
         let premises = match step {
+            Step::Prove if self.is_partial(group) => return Some(neighbours(&group.facts, &self.core)),
             Step::Prove => return Some(all),
+            Step::ProveCore if self.is_partial(group) => neighbours(&group.facts, &self.core),
             Step::ProveCore if needs_all => all,
             Step::ProveCore => self.core.clone(),
             _ => return None,
         };
         (self.unproved.replace(premises.clone()).as_ref() != Some(&premises)).then_some(premises)
+    }
+
+    /// Whether the group is too large for the prover to be given more than the facts near the core.
+    pub fn is_partial(&self, group: &Problem) -> bool {
+        group.vars.len() > CROWD && !self.core.is_empty()
     }
 
     /// Why the group is undecided.
@@ -133,6 +152,25 @@ impl Progress {
             format!("neither a proof nor a witness was found, with collections of up to {largest} members")
         };
         self.troubles.first().cloned().unwrap_or_else(nothing)
+    }
+}
+
+/// The facts, by index, that speak only of the variables which a core does more than declare.
+fn neighbours(facts: &[Term], core: &[usize]) -> Vec<usize> {
+    let declares = |fact: &&Term| matches!(fact.as_op(), Some((Op::In, [x, _])) if x.as_var().is_some());
+    let vars = core.iter().map(|&at| &facts[at]).filter(|fact| !declares(fact)).flat_map(Term::free_vars);
+    let vars: FxHashSet<&Var> = vars.collect();
+    let is_near =
+        |&at: &usize| core.contains(&at) || facts[at].free_vars().iter().all(|var| vars.contains(var));
+    (0..facts.len()).filter(is_near).collect()
+}
+
+/// A group is searched no further once this many searches have ended in neither values nor their absence.
+fn most_troubles(group: &Problem) -> usize {
+    match group.wishes {
+        _ if group.vars.len() > CROWD => 1,
+        Some(_) => 2,
+        None => 3,
     }
 }
 

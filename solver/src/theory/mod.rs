@@ -83,6 +83,12 @@ impl Theory {
         self.constants.constraints.iter().map(|constraint| &constraint.axiom)
     }
 
+    /// The constraints, without the declarations that some value always meets.
+    pub(crate) fn doubtful_constraints(&self) -> impl Iterator<Item = &Term> {
+        let doubtful = self.constants.constraints.iter().filter(|constraint| constraint.declares.is_none());
+        doubtful.map(|constraint| &constraint.axiom)
+    }
+
     /// The loose constants on which these expanded terms depend, also through axioms, recursive
     /// definitions and constructors, and the expanded axioms that constrain them.
     pub fn relevant<'a>(&self, terms: impl IntoIterator<Item = &'a Term>) -> (Vec<Var>, Vec<Term>) {

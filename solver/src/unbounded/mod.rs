@@ -65,15 +65,24 @@ impl Prover {
 
     /// The indices of literals that cannot all be true, or why none were found.
     pub fn refute(&self, literals: &[Term], effort: Effort) -> Result<Vec<usize>, String> {
-        let finite = finite_by_hypothesis(&self.theory, literals);
+        self.refute_given(literals, &finite_by_hypothesis(&self.theory, literals), effort)
+    }
+
+    /// Like [`refute`](Self::refute), for only some literals of a question. No collection is taken to
+    /// be finite, since the others may say that it is not.
+    pub fn refute_part(&self, literals: &[Term], effort: Effort) -> Result<Vec<usize>, String> {
+        self.refute_given(literals, &[], effort)
+    }
+
+    fn refute_given(&self, literals: &[Term], finite: &[Term], effort: Effort) -> Result<Vec<usize>, String> {
         if effort == Effort::Quick {
-            return self.attempt(literals, &finite, SMALL);
+            return self.attempt(literals, finite, SMALL);
         }
         let mut core = Vec::new();
         for case in cases(literals) {
             let used = self
-                .attempt(&case.literals, &finite, MEDIUM)
-                .or_else(|_| self.attempt(&case.without_recursion(&self.theory), &finite, LARGE))?;
+                .attempt(&case.literals, finite, MEDIUM)
+                .or_else(|_| self.attempt(&case.without_recursion(&self.theory), finite, LARGE))?;
             if case.split.is_none_or(|split| !used.contains(&split)) {
                 return Ok(used);
             }

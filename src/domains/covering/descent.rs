@@ -3,6 +3,7 @@
 //! A whole path is guessed first, since that costs one question if it is right.
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use zoracle_grammar::core::Term;
 use zoracle_solver::Session;
 
@@ -21,33 +22,39 @@ pub(super) struct Descent<'a> {
     /// Sets of literals that cannot be true together.
     cores: Vec<Vec<Term>>,
     patience: Patience,
+    /// The latest leaf found. Its cases are the likeliest to go with the next targets.
+    latest: Path,
 }
 
 impl<'a> Descent<'a> {
     pub fn new(root: Node<'a>, session: Session) -> Descent<'a> {
-        Descent { root, session, cores: Vec::new(), patience: Patience::default() }
+        Descent { root, session, cores: Vec::new(), patience: Patience::default(), latest: Path::new() }
     }
 
     /// A leaf that meets the targets and takes the `liked` cases where it can, or why there is none.
     pub fn find(&mut self, targets: &[&Target], liked: &Path) -> Result<(Node<'a>, Status), Status> {
-        self.guess(targets, liked).map_or_else(|| self.step_by_step(targets, liked), Ok)
+        let liked = if liked.is_empty() { self.latest.clone() } else { liked.clone() };
+        let found = self.guess(targets, &liked).map_or_else(|| self.step_by_step(targets, &liked), Ok)?;
+        self.latest = found.0.path.clone();
+        Ok(found)
     }
 
     fn guess(&mut self, targets: &[&Target], liked: &Path) -> Option<(Node<'a>, Status)> {
         let (mut stack, mut guesses) = (vec![self.root.clone()], 0);
         for _ in 0..MAX_NODES {
             let node = stack.pop().filter(|_| guesses < MAX_GUESSES)?;
-            let query = node.query();
-            if self.cores.iter().any(|core| core.iter().all(|literal| query.contains(literal))) {
+            let query = if node.is_leaf() || !self.cores.is_empty() { node.query() } else { Vec::new() };
+            let demanded: FxHashSet<&Term> = query.iter().collect();
+            if self.cores.iter().any(|core| core.iter().all(|literal| demanded.contains(literal))) {
                 continue;
             }
             if !node.is_leaf() {
                 stack.extend(children(node, targets, liked).into_iter().rev());
             } else if targets.iter().all(|target| target.is_met_by(&node.path)) {
                 guesses += 1;
-                match self.decide(&query) {
-                    Status::Infeasible(_) => {}
-                    Status::Unknown(_) => return None,
+                match self.patience.glance(&mut self.session, &query)? {
+                    Status::Infeasible(core) => self.cores.push(core),
+                    Status::Unknown(_) => guesses += MAX_GUESSES / 4,
                     feasible => return Some((node, feasible)),
                 }
             }
