@@ -187,7 +187,7 @@ impl OperationEntry {
             name: operation.name.to_string(),
             rows: ids.len(),
             own_constants: tests.own_constants,
-            limits: domains.limits().into_iter().map(str::to_owned).collect(),
+            limits: limits(domains).into_iter().map(str::to_owned).collect(),
             dead: domains.is_dead().then(reasons),
             domains: entries,
             ..OperationEntry::default()
@@ -217,4 +217,10 @@ impl DomainEntry {
             goals: Vec::new(),
         }
     }
+}
+
+fn limits(domains: &Domains) -> Vec<&'static str> {
+    let bare = (super::solve::attempts(domains) == 0)
+        .then_some("it is too large for tactics, so each domain has one row");
+    domains.limits().into_iter().chain(bare).collect()
 }

@@ -43,7 +43,9 @@ impl Tests {
         options: &SuiteOptions,
         constants: &Assignment,
     ) -> Tests {
-        let mut goals = tactics::goals(model, operation, domains, &options.tactics);
+        let mut affordable = options.tactics.clone();
+        affordable.tactics.retain(|_| solve::attempts(domains) > 0);
+        let mut goals = tactics::goals(model, operation, domains, &affordable);
         if let Some(log) = &options.missing_from {
             goals.retain(|goal| !log.met(&operation.name, &domains.list[goal.domain].name, &goal.text));
         }
@@ -53,7 +55,7 @@ impl Tests {
         if options.minimise {
             minimise::minimise(&model.theory, &mut tests);
         }
-        if options.missing_from.is_none() {
+        if options.missing_from.is_none() && !domains.cases.is_large() {
             tests.tidy();
             let rows = tests.rows.iter().map(|row| &row.values).collect();
             let draft = Draft { model, operation, domains, pins: &pins, rows };

@@ -57,8 +57,7 @@ impl Problem<'_> {
 
 pub(super) fn solve(problem: &Problem, goals: &[Goal]) -> Tests {
     let is_large = problem.domains.cases.is_large();
-    let attempts = if is_large { MAX_ATTEMPTS_IF_LARGE } else { MAX_ATTEMPTS }
-        / problem.domains.feasible().count().max(1);
+    let attempts = attempts(problem.domains);
     let mut chunks: Vec<Vec<&[Goal]>> = Vec::new();
     for run in goals
         .chunk_by(|a, b| a.domain == b.domain)
@@ -72,12 +71,20 @@ pub(super) fn solve(problem: &Problem, goals: &[Goal]) -> Tests {
         }
     }
     let solved = chunks.par_iter().with_max_len(1).flat_map_iter(|chunk| {
-        let mut solver = Solver { problem, session: problem.model.session(problem.operation), unknowns: 0 };
+        let session = problem.model.session(problem.operation);
+        let mut solver =
+            Solver { problem, session: if is_large { session.hasty() } else { session }, unknowns: 0 };
         chunk.iter().map(|run| solver.solve(run, attempts)).collect_vec()
     });
     let mut tests = Tests::default();
     solved.collect::<Vec<_>>().into_iter().for_each(|part| tests.append(part));
     tests
+}
+
+/// How many goals of each domain the solver may be asked about.
+pub(super) fn attempts(domains: &Domains) -> usize {
+    let most = if domains.cases.is_large() { MAX_ATTEMPTS_IF_LARGE } else { MAX_ATTEMPTS };
+    most / domains.feasible().count().max(1)
 }
 
 struct Solver<'a> {
@@ -102,7 +109,7 @@ impl Solver<'_> {
     /// The goals must be of one domain. The solver is asked about so many of them at most.
     fn solve(&mut self, goals: &[Goal], mut attempts: usize) -> Tests {
         let problem = self.problem;
-        let (ground, typical) = self.typical(&problem.domains.list[goals[0].domain]);
+        let (ground, typical) = self.typical(&problem.domains.list[goals[0].domain], attempts);
         let own_constants = !problem.holds(problem.pins, &typical);
         let mut tests = Tests { own_constants, ..Tests::default() };
         let mut open: VecDeque<&Goal> = goals.iter().collect();
@@ -139,7 +146,8 @@ impl Solver<'_> {
         }
     }
 
-    fn typical<'d>(&mut self, domain: &'d Domain) -> (Ground<'d>, Assignment) {
+    /// A large operation that can afford no `attempts` makes do with the domain's witness.
+    fn typical<'d>(&mut self, domain: &'d Domain, attempts: usize) -> (Ground<'d>, Assignment) {
         let problem = self.problem;
         let Status::Feasible(witness) = &domain.status else {
             unreachable!("only a feasible domain has goals")
@@ -150,15 +158,16 @@ impl Solver<'_> {
         let facts = Facts::of(&problem.operation.context).with(&domain.literals);
         let mut telling = problem.telling(domain);
         let preferred = problem.preferred(&facts.with(&telling), domain, tactics::TYPICAL);
-        let wishes = [problem.pins, &telling, &preferred].concat();
-        let pinned = self.session.witness(&[&literals, problem.pins].concat(), &wishes[problem.pins.len()..]);
-        let outcome = match pinned {
-            Outcome::Impossible(_) | Outcome::Unknown(_) if !problem.pins.is_empty() => {
-                self.session.witness(&literals, &wishes)
-            }
-            outcome => outcome,
+        let wishes = [&telling[..], &preferred].concat();
+        let found = match problem.domains.cases.is_large() {
+            true if attempts == 0 => None,
+            true => self.found(&literals, &wishes),
+            false => self.found(&[&literals, problem.pins].concat(), &wishes).or_else(|| {
+                (!problem.pins.is_empty())
+                    .then(|| self.found(&literals, &[problem.pins, &wishes].concat()))?
+            }),
         };
-        let values = if let Outcome::Witness(values) = outcome { values } else { Assignment::clone(witness) };
+        let values = found.unwrap_or_else(|| Assignment::clone(witness));
         telling.retain(|wish| problem.holds(std::slice::from_ref(wish), &values));
         let pins = constants::pins(problem.model, problem.operation, &values);
         (
@@ -171,6 +180,14 @@ impl Solver<'_> {
             },
             values,
         )
+    }
+
+    fn found(&mut self, literals: &[Term], wishes: &[Term]) -> Option<Assignment> {
+        if let Outcome::Witness(values) = self.session.witness(literals, wishes) {
+            Some(values)
+        } else {
+            None
+        }
     }
 
     fn attempt<'g>(

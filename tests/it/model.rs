@@ -167,6 +167,7 @@ fn contradictory_axioms_are_named() {
     contradicts(r"cap : \nat", r"cap = 9 \\ cap < 4", &["cap = 9", "cap < 4"]);
     contradicts(r"f : \nat \fun \nat", r"\forall n : \nat @ f~n = n - 1", &["n - 1"]);
     contradicts(r"f : \nat \fun \nat", r"\forall n : \nat @ f~n = n \\ f~3 = 4", &["4"]);
+    contradicts(r"c : \power \nat", r"\forall f : \nat \ffun \nat @ c = \dom f", &["dom f"]);
 }
 
 #[test]

@@ -68,7 +68,13 @@ impl Judge {
     }
 
     pub fn closed_truth(&self, predicate: &Term) -> Truth {
-        crate::eval::truth(&self.theory, predicate, &Assignment::new())
+        let program = Program::new(&self.theory, &[]);
+        let mut frame = program.frame();
+        // A session that helps to confirm is asked only what the evaluator has already failed at.
+        if self.depth > 0 {
+            frame.limit_steps(STEPS_IN_A_CROWD);
+        }
+        program.predicate(predicate).truth(&mut frame)
     }
 
     /// Whether the evaluator by itself finds them all true.
