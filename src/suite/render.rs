@@ -23,8 +23,14 @@ pub(super) fn csv(
     style: Style,
 ) -> Result<(String, Vec<String>)> {
     let (model, operation) = (catalog.model(), catalog.operation(op));
-    let free: Vec<String> =
-        tests.rows.par_chunks(CHUNK).flat_map_iter(|rows| free_results(catalog, op, rows)).collect();
+    let free: Vec<String> = if domains.cases.is_large() {
+        // Showing that a result has one value only takes a proof, for each result of each row.
+        let results = operation.variables.iter().filter(|each| each.role.is_result());
+        let all = results.map(|each| &each.var.name).join(" ");
+        tests.rows.iter().map(|row| row.domain.map(|_| all.clone()).unwrap_or_default()).collect()
+    } else {
+        tests.rows.par_chunks(CHUNK).flat_map_iter(|rows| free_results(catalog, op, rows)).collect()
+    };
     let mut goals = vec![Vec::new(); tests.rows.len()];
     for (goal, attainment) in &tests.goals {
         if let Attainment::Met(row) = attainment {
