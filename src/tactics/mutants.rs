@@ -14,10 +14,12 @@ use crate::mutation::{Effect, Hunt, Hunter, Mutant, Mutants, Probe};
 
 /// This many mutants share a solver session. It never depends on the number of threads.
 const CHUNK: usize = 24;
+/// The most rows times terms in an operation. Each mutant is compiled whole and tried on each row.
+const MAX_WORK: usize = 50_000;
 
 /// A mutant has no aim unless a valid call that kills it is quickly found.
 pub(super) fn mutants(draft: &Draft) -> Vec<Placed> {
-    if hides_results(draft) {
+    if draft.rows.len() * draft.operation.body.subterms().len() > MAX_WORK || hides_results(draft) {
         return Vec::new();
     }
     let mutants = survivors(draft);
