@@ -4,10 +4,11 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::core::{Name, Spec, Type};
+use crate::core::{Name, Type};
 use crate::diagnostic::Diagnostics;
 use crate::lower::lower_spec;
 use crate::source::Sources;
+use crate::spec::Spec;
 use crate::syntax::{self, Document};
 use crate::toolkit::TOOLKIT;
 use crate::typing::{self, Environment, Meaning};

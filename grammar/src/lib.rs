@@ -9,6 +9,7 @@ mod lower;
 mod natives;
 pub mod print;
 pub mod source;
+mod spec;
 pub mod syntax;
 pub mod toolkit;
 mod typing;
@@ -16,9 +17,10 @@ mod typing;
 use std::path::Path;
 
 pub use crate::checked::{Checked, Global, GlobalKind};
-use crate::core::{Spec, Term, Type, Var};
+use crate::core::{Term, Type, Var};
 use crate::diagnostic::Diagnostics;
 use crate::lower::Lowering;
+pub use crate::spec::Spec;
 use crate::toolkit::TOOLKIT;
 use crate::typing::Ty;
 

@@ -3,7 +3,8 @@
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
-use zoracle_grammar::core::{IBig, Name, Shape, Spec, Term, Type};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{IBig, Name, Shape, Term, Type};
 use zoracle_solver::Value;
 
 use crate::spelling::Names;

@@ -12,7 +12,8 @@ mod write;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use zoracle_grammar::core::{Shape, Spec, Type};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Shape, Type};
 use zoracle_solver::Value;
 
 use form::Forms;

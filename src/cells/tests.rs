@@ -1,7 +1,8 @@
 //! Cells as data, and the property that what is written reads back.
 
 use fastrand::Rng;
-use zoracle_grammar::core::{IBig, Shape, Spec, Type};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{IBig, Shape, Type};
 use zoracle_solver::Value;
 
 use super::{Codec, Notation};

@@ -1,8 +1,9 @@
 //! Bringing a schema of another spec into this one.
 
 use rustc_hash::FxHashMap;
+use zoracle_grammar::Spec;
 use zoracle_grammar::core::{
-    Branch, Component, FreeType, Kind, Name, Op, Schema, Spec, Substitution, Term, Type, Var,
+    Branch, Component, FreeType, Kind, Name, Op, Schema, Substitution, Term, Type, Var,
 };
 use zoracle_grammar::source::Span;
 

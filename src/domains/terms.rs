@@ -1,6 +1,7 @@
 //! Small readings of predicates that splitting and the tactics share.
 
-use zoracle_grammar::core::{Branch, IBig, Op, Spec, Term, Type, Var};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Branch, IBig, Op, Term, Type, Var};
 
 use crate::Model;
 use crate::model::Operation;

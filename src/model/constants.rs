@@ -1,6 +1,7 @@
 //! The spec's constants together with the values that the user gives them.
 
-use zoracle_grammar::core::{Shape, Spec, Term, Type};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Shape, Term, Type};
 use zoracle_grammar::diagnostic::{Diagnostic, Diagnostics};
 use zoracle_solver::axioms::{self, Contradiction};
 use zoracle_solver::{Settings, Theory};

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use zoracle_grammar::core::{Binder, Kind, Label, Name, Op, Spec, Term, Var};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Binder, Kind, Label, Name, Op, Term, Var};
 
 use super::discovery::paired_states;
 

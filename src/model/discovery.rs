@@ -6,7 +6,8 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use zoracle_grammar::core::{Name, Schema, Spec, Term};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Name, Schema, Term};
 
 use super::ModelOptions;
 use super::operation::{Role, primed};

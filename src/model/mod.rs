@@ -8,7 +8,8 @@ mod operation;
 use std::path::Path;
 
 use itertools::Itertools;
-use zoracle_grammar::core::{Name, Spec, Term};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Name, Term};
 use zoracle_solver::{Assignment, Session, Settings, Theory};
 
 use self::context::Invariants;

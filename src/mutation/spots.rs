@@ -1,7 +1,8 @@
 //! The places in an operation's body that a mutation may change.
 
 use rustc_hash::FxHashSet;
-use zoracle_grammar::core::{Binder, Kind, Label, Op, Scope, Spec, Term, Var};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Binder, Kind, Label, Op, Scope, Term, Var};
 use zoracle_grammar::source::Span;
 
 use crate::Model;

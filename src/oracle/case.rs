@@ -1,6 +1,7 @@
 //! What is known of each variable of one call.
 
-use zoracle_grammar::core::{Spec, Term, Type, Var};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Term, Type, Var};
 use zoracle_solver::{Assignment, Value};
 
 use crate::model::{Operation, Role, Variable};

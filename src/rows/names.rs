@@ -1,6 +1,7 @@
 //! What columns are called.
 
-use zoracle_grammar::core::{Name, Spec};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::Name;
 
 use crate::model::{Role, Variable};
 

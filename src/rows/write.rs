@@ -6,7 +6,8 @@ use std::path::Path;
 
 use itertools::Itertools;
 use xxhash_rust::xxh3::xxh3_64;
-use zoracle_grammar::core::{Name, Shape, Spec, Var};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Name, Shape, Var};
 use zoracle_solver::Assignment;
 
 use super::names::Headers;

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use itertools::Itertools;
-use zoracle_grammar::core::{Name, Shape, Spec, Type};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Name, Shape, Type};
 
 use crate::cells::quoted;
 

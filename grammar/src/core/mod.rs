@@ -5,17 +5,17 @@
 //! value or is undefined, and only *true* counts.
 
 mod build;
+mod definitions;
 mod op;
 mod rewrite;
 mod shape;
-mod spec;
 mod term;
 mod types;
 
 pub use dashu_int::IBig;
+pub use definitions::{Branch, Component, Conjecture, FreeType, Schema};
 pub use op::{Arrow, Op};
 pub use rewrite::Substitution;
 pub use shape::Shape;
-pub use spec::{Branch, Component, Conjecture, FreeType, Schema, Spec};
 pub use term::{Binder, Kind, Label, Scope, Term, Var};
 pub use types::{Name, Type};

@@ -14,8 +14,9 @@ use rustc_hash::FxHashMap;
 
 pub use self::native::{Native, Natives};
 pub use self::spec::lower_spec;
-use crate::core::{Name, Op, Spec, Term, Type, Var};
+use crate::core::{Name, Op, Term, Type, Var};
 use crate::source::Span;
+use crate::spec::Spec;
 use crate::typing::typed::{Expr, Id, Signature};
 use crate::typing::{Environment, Ty};
 

@@ -3,10 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Lowering, Natives, Target, is_closed};
-use crate::core::{
-    Branch, Component, Conjecture, FreeType, Kind, Label, Name, Op, Schema, Spec, Term, Type, Var,
-};
+use crate::core::{Branch, Component, Conjecture, FreeType, Kind, Label, Name, Op, Schema, Term, Type, Var};
 use crate::source::Span;
+use crate::spec::Spec;
 use crate::typing::typed::Id;
 use crate::typing::{BOOLEAN, Definition, Environment, Meaning, Statement};
 

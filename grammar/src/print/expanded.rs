@@ -5,8 +5,9 @@ use itertools::Itertools;
 use super::document::boxed;
 use super::phrase::Level;
 use super::term::Printer;
-use crate::core::{Op, Spec, Term, Var};
+use crate::core::{Op, Term, Var};
 use crate::natives::is_whole;
+use crate::spec::Spec;
 
 /// A box for a predicate over `vars`, with a line for each conjunct that says something new.
 pub fn schema(spec: &Spec, name: &str, vars: &[Var], predicate: &Term) -> String {

@@ -16,7 +16,8 @@ pub use self::document::{document, paragraph, parameters};
 pub use self::expanded::schema;
 use self::phrase::{Level, Phrase};
 use self::term::Printer;
-use crate::core::{Name, Spec, Term, Type};
+use crate::core::{Name, Term, Type};
+use crate::spec::Spec;
 
 /// An instance of a generic name: `name[a, b]`, or `(a name b)` for a generic operator.
 pub(crate) fn instance(spec: &Spec, name: &str, actuals: &[Term]) -> Name {

@@ -2,8 +2,9 @@
 
 use super::phrase::{Level, Phrase, is_operand, is_template, unambiguous};
 use super::types::carrier;
-use crate::core::{Kind, Label, Name, Op, Spec, Term, Type, Var};
+use crate::core::{Kind, Label, Name, Op, Term, Type, Var};
 use crate::natives::name_of;
+use crate::spec::Spec;
 
 pub struct Printer<'a> {
     spec: &'a Spec,

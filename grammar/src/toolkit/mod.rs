@@ -4,10 +4,11 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::core::{Binder, Op, Spec, Substitution, Term, Type, Var};
+use crate::core::{Binder, Op, Substitution, Term, Type, Var};
 use crate::diagnostic::Diagnostics;
 use crate::lower::{Lowering, Native, Natives};
 use crate::source::Sources;
+use crate::spec::Spec;
 use crate::typing::typed::Id;
 use crate::typing::{self, Environment};
 use crate::{natives, syntax};

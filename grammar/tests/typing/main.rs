@@ -5,7 +5,8 @@ mod lowering;
 mod printing;
 mod random;
 
-use zoracle_grammar::core::{Spec, Term, Var};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Term, Var};
 use zoracle_grammar::{load_term, load_text};
 
 /// The names that the terms in these tests use. The components of `Scope` are their variables.

@@ -74,7 +74,7 @@ fn assert_reads_back(text: &str) {
     let checked = Checked::text("spec.tex", text).unwrap_or_else(|errors| panic!("{text}\n{errors}"));
     let shown = print::document(&checked.document);
     let again = load_text("spec.utf8", &shown).unwrap_or_else(|errors| panic!("{shown}\n{errors}"));
-    let core = |spec: zoracle_grammar::core::Spec| {
+    let core = |spec: zoracle_grammar::Spec| {
         let schemas = spec.schemas.into_iter().map(|(name, schema)| (name, schema.predicate));
         let branches =
             spec.free_types.into_values().flat_map(|free| free.branches).map(|it| (it.name, it.argument));

@@ -4,7 +4,8 @@ mod clauses;
 mod functions;
 mod signature;
 
-use zoracle_grammar::core::{Binder, Kind, Op, Spec, Term, Var};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Binder, Kind, Op, Term, Var};
 
 use crate::eval::truth;
 use crate::simplify::assumed;

@@ -3,7 +3,8 @@
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use rustc_hash::FxHashMap;
-use zoracle_grammar::core::{Scope, Spec, Substitution, Term, Type, Var};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Scope, Substitution, Term, Type, Var};
 
 use super::code::{Operand, Test};
 use super::frame::{Eval, Frame, Signature};

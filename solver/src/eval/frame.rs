@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use zoracle_grammar::core::{Spec, Term, Var};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Term, Var};
 
 use crate::{Theory, Value};
 

@@ -1,6 +1,7 @@
 //! How an unknown value is laid out, as read from its declaration.
 
-use zoracle_grammar::core::{Binder, Kind, Name, Op, Spec, Term, Type};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Binder, Kind, Name, Op, Term, Type};
 
 /// Unlike a [`Shape`](zoracle_grammar::core::Shape) it constrains, so it says only what the
 /// declaration implies.

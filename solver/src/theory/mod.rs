@@ -6,7 +6,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use zoracle_grammar::core::{Component, Label, Name, Spec, Substitution, Term, Type, Var};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Component, Label, Name, Substitution, Term, Type, Var};
 
 /// A spec with its axioms sorted into definitions and constraints, as
 /// [`axioms::resolve`](crate::axioms::resolve) does it. Cheap to clone.

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use zoracle_grammar::core::{Binder, Op, Spec, Term, Type, Var};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Binder, Op, Term, Type, Var};
 
 use super::{Set, Value};
 

@@ -9,7 +9,8 @@ mod tree;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use zoracle_grammar::core::{IBig, Name, Op, Spec, Term, Type, Var};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{IBig, Name, Op, Term, Type, Var};
 
 pub use infinite::{Symbolic, Total};
 pub use set::Set;

@@ -1,7 +1,8 @@
 //! Values in messages.
 
 use itertools::Itertools;
-use zoracle_grammar::core::{Shape, Spec, Type};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Shape, Type};
 use zoracle_solver::Value;
 
 use crate::cells::{Codec, Notation};

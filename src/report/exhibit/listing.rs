@@ -1,7 +1,7 @@
 //! The spec in boxes, with its lines broken where its author broke them and each conjunct a piece of its own.
 
 use itertools::Itertools;
-use zoracle_grammar::core::Spec;
+use zoracle_grammar::Spec;
 use zoracle_grammar::print::{self, parameters, written};
 use zoracle_grammar::source::{Sources, Span};
 use zoracle_grammar::syntax::ast::{

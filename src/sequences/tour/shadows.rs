@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use itertools::Itertools;
-use zoracle_grammar::core::{Spec, Type};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::Type;
 use zoracle_solver::Value;
 use zoracle_solver::value::Set;
 

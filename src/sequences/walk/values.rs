@@ -1,7 +1,8 @@
 //! Looking inside values.
 
 use fastrand::Rng;
-use zoracle_grammar::core::{Spec, Type};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::Type;
 use zoracle_solver::Value;
 use zoracle_solver::value::Set;
 

@@ -5,7 +5,8 @@ mod pattern;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use zoracle_grammar::core::{Label, Op, Schema, Spec, Term};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Label, Op, Schema, Term};
 use zoracle_grammar::diagnostic::{Diagnostic, Diagnostics};
 
 use self::pattern::Match;

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
-use zoracle_grammar::core::{Op, Spec, Term, Type, Var};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Op, Term, Type, Var};
 
 use super::bounds::{Linear, bounds, inequalities};
 use super::goal::Form;

@@ -1,7 +1,8 @@
 //! Unknown tuples, bindings and values of free types, which are solved for by their parts.
 
 use rustc_hash::FxHashSet;
-use zoracle_grammar::core::{Op, Spec, Term, Type, Var};
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Op, Term, Type, Var};
 
 use super::planner::{Planner, replace};
 use super::steps::{Fork, Steps};

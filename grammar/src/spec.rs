@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{Name, Term, Type, Var};
+use crate::core::{Branch, Component, Conjecture, FreeType, Name, Schema, Term, Type};
 use crate::source::{Sources, Span};
 use crate::syntax::Notation;
 use crate::syntax::ast::Paragraph;
@@ -19,7 +19,7 @@ pub struct Spec {
     pub paragraphs: Arc<[Paragraph]>,
     pub given_sets: Vec<Name>,
     pub free_types: IndexMap<Name, FreeType>,
-    /// The variables of axiomatic definitions, all [global](Var::global).
+    /// The variables of axiomatic definitions, all [global](crate::core::Var::global).
     pub constants: Vec<Component>,
     /// What is known of the constants, one conjunct each, their declarations included.
     pub axioms: Vec<Term>,
@@ -31,47 +31,6 @@ pub struct Spec {
     /// The operators and the definitions with which [`load_term`](crate::load_term) reads.
     pub(crate) notation: Notation,
     pub(crate) environment: Option<Arc<Environment>>,
-}
-
-#[derive(Clone, Debug)]
-pub struct FreeType {
-    pub name: Name,
-    pub branches: Vec<Branch>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Branch {
-    pub name: Name,
-    /// The set from which a constructor takes its argument. A constant has none.
-    pub argument: Option<Term>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Schema {
-    pub name: Name,
-    pub span: Span,
-    /// The signature, in order of first declaration.
-    pub components: Vec<Component>,
-    /// The whole normalised predicate, declarations and included schemas among its conjuncts.
-    pub predicate: Term,
-    /// The schemas that the definition names directly, as inclusions, operands, predicates or under
-    /// θ (but not as sets), each with its decoration. `ΔS` and `ΞS` are listed under those names.
-    pub uses: Vec<(Name, Name)>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Component {
-    pub var: Var,
-    /// The set of its first declaration. This gives its [`Shape`](super::Shape) and is no constraint:
-    /// a declaration in one branch of a disjunction holds in that branch only.
-    pub declared: Term,
-    pub span: Span,
-}
-
-#[derive(Clone, Debug)]
-pub struct Conjecture {
-    pub predicate: Term,
-    pub span: Span,
 }
 
 impl Spec {
@@ -86,12 +45,5 @@ impl Spec {
     /// The line on which a span starts.
     pub fn line(&self, span: Span) -> Option<usize> {
         self.sources.place(span).map(|place| place.line)
-    }
-}
-
-impl Var {
-    /// The variable under which a row or a witness gives the whole of a given set.
-    pub fn carrier(given: &Name) -> Var {
-        Var::global(given.clone(), Type::set(Type::Given(given.clone())))
     }
 }
