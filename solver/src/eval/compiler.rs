@@ -19,6 +19,8 @@ pub(super) struct Compiler {
     pub signature: Arc<Signature>,
     slots: FxHashMap<Var, usize>,
     slot_count: usize,
+    /// The goals and unknowns of all the branches planned so far.
+    pub planned: usize,
     pub operands: FxHashMap<Term, Operand>,
     pub tests: FxHashMap<(Term, bool), Test>,
 }
@@ -41,6 +43,7 @@ impl Shared {
                 shared: shared.clone(),
                 slots: signature.vars.iter().cloned().zip(0..).collect(),
                 slot_count: signature.vars.len(),
+                planned: 0,
                 signature,
                 operands: FxHashMap::default(),
                 tests: FxHashMap::default(),

@@ -14,6 +14,9 @@ use crate::eval::compiler::{Compiler, Deferred};
 use crate::eval::frame::with_stack;
 use crate::eval::lazy::{element_type, has_value, is_lazy, part, pointwise};
 
+/// The most goals and unknowns, summed over a program's branches. A branch's plan is kept once it is made.
+const MAX_PLANNED: usize = 200_000;
+
 /// What is left to do at one point of a plan.
 #[derive(Clone)]
 pub(super) struct Planner {
@@ -64,7 +67,13 @@ impl Planner {
     }
 
     pub fn defer(self, goals: Vec<Term>, compiler: &Compiler) -> Deferred<Steps> {
-        compiler.defer(move |compiler| self.clone().plan(goals.clone(), compiler))
+        compiler.defer(move |compiler| {
+            compiler.planned += self.unknown.len() + self.waiting.len() + goals.len();
+            if compiler.planned > MAX_PLANNED {
+                return Fork::Abandon("the search has too many cases".into()).into();
+            }
+            self.clone().plan(goals.clone(), compiler)
+        })
     }
 
     pub fn is_known(&self, term: &Term) -> bool {
