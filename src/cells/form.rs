@@ -16,7 +16,7 @@ pub type FormId = usize;
 pub struct Forms {
     forms: Vec<Form>,
     pub root: FormId,
-    /// The spec's given sets and the free types in use: enough to print or read an infinite set.
+    /// The spec without its schemas, with which an infinite set is printed and read.
     pub types: Spec,
 }
 
@@ -67,10 +67,9 @@ impl Forms {
     pub fn new(spec: &Spec, ty: &Type, shape: &Shape, aliases: &[(&str, &str)]) -> Forms {
         let mut compiler = Compiler { spec, aliases, forms: Vec::new(), free: FxHashMap::default() };
         let root = compiler.form(ty, shape);
-        let used = spec.free_types.iter().filter(|(name, _)| compiler.free.contains_key(*name));
-        let mut types = Spec::default();
-        types.given_sets.clone_from(&spec.given_sets);
-        types.free_types.extend(used.map(|(name, free)| (name.clone(), free.clone())));
+        let has_sets = compiler.forms.iter().any(|form| matches!(form, Form::Set(_)));
+        let mut types = if has_sets { spec.clone() } else { Spec::default() };
+        types.schemas = Default::default();
         Forms { forms: compiler.forms, root, types }
     }
 }
