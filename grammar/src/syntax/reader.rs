@@ -79,6 +79,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn text(&mut self, name: String, text: String) {
+        // Some old files end their lines with a carriage return alone.
+        let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
         let file = self.sources.add(name, text);
         if file.text.contains('\0') {
             let error = Diagnostic::new(Span::default(), format!("{} is not a text file", file.name));

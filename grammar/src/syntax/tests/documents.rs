@@ -177,6 +177,7 @@ fn reads_files_as_they_are_saved() {
         files(&[("a.tex", b"\xEF\xBB\xBF%%inrel r\r\ncaf\xE9\\begin{zed} a r b %c\r\n\\end{zed}")]),
         "(_r_ a b)"
     );
+    assert_eq!(files(&[("a.tex", b"% comment\r\\begin{zed} [A] \\end{zed}\r")]), "[A]");
     assert_eq!(files(&[("a.pdf", b"%PDF\0")]), "0: a.pdf is not a text file");
     assert!(files(&[("a.tex", b"\\begin{zed} caf\xE9 \\end{zed}")]).ends_with("save the file as UTF-8"));
 }
