@@ -4,7 +4,6 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 use zoracle_grammar::core::{Name, Term, Var};
 
-use super::terms::mentions_any;
 use super::{SplitOptions, names, splitter};
 use crate::Model;
 use crate::model::Operation;
@@ -127,10 +126,10 @@ impl FromIterator<Branch> for Branch {
 impl Choice {
     pub fn mentions(&self, vars: &[Var]) -> bool {
         let mentions = |alternative: &Alternative| {
-            mentions_any(&alternative.guard, vars)
+            alternative.guard.mentions_any(vars)
                 || alternative.branch.choices.iter().any(|choice| choice.mentions(vars))
         };
-        mentions_any(&self.term, vars) || self.alternatives.iter().any(mentions)
+        self.term.mentions_any(vars) || self.alternatives.iter().any(mentions)
     }
 
     fn same_as(&self, other: &Choice) -> bool {

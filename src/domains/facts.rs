@@ -8,7 +8,7 @@ use dashu_int::IBig;
 use rustc_hash::FxHashMap;
 use zoracle_grammar::core::{Op, Term, Type};
 
-use super::terms::{is_empty, is_ordering, opposite};
+use super::terms::{is_empty, is_ordering};
 
 /// Literals that are known to be true. Cheap to clone and to extend.
 #[derive(Clone, Default)]
@@ -64,7 +64,7 @@ impl Facts {
 
     /// Whether this very conjunct is one of the facts.
     pub fn include(&self, conjunct: &Term) -> bool {
-        let contrary = opposite(conjunct);
+        let contrary = conjunct.opposite();
         self.layers().any(|layer| layer.denied.get(&contrary) == Some(conjunct))
     }
 
@@ -89,7 +89,7 @@ impl Facts {
     pub fn entail(&self, predicate: &Term) -> bool {
         predicate.conjuncts().iter().all(|conjunct| match conjunct.as_op() {
             Some((Op::Or, disjuncts)) if disjuncts.iter().any(|disjunct| self.entail(disjunct)) => true,
-            _ => self.refute(&opposite(conjunct)),
+            _ => self.refute(&conjunct.opposite()),
         })
     }
 }
@@ -106,10 +106,10 @@ impl Layer {
 }
 
 fn denied_by(literal: &Term) -> Vec<Term> {
-    let mut denied = vec![opposite(literal), literal.not_true()];
+    let mut denied = vec![literal.opposite(), literal.not_true()];
     match literal.as_op() {
         Some((op @ (Op::Eq | Op::NotEq), [left, right])) => {
-            denied.push(opposite(&Term::pred(op, [right.clone(), left.clone()])));
+            denied.push(Term::pred(op, [right.clone(), left.clone()]).opposite());
         }
         Some((Op::Not, [inner])) if let Some((Op::Holds, [held])) = inner.as_op() => {
             denied.push(held.clone())

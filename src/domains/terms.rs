@@ -6,20 +6,9 @@ use zoracle_grammar::core::{Branch, IBig, Op, Term, Type, Var};
 use crate::Model;
 use crate::model::Operation;
 
-/// `¬ predicate`, written without `¬` where a relation has a complement.
-pub fn opposite(predicate: &Term) -> Term {
-    match predicate.as_op() {
-        Some((Op::Not, [inner])) => inner.clone(),
-        Some((op, args)) if let Some(op) = op.opposite() => {
-            Term::pred(op, args.to_vec()).at(predicate.span())
-        }
-        _ => predicate.negated(),
-    }
-}
-
 /// True where the predicate is false or undefined, in its most readable form.
 pub fn not_true(predicate: &Term) -> Term {
-    if predicate.is_total() { opposite(predicate) } else { predicate.not_true() }
+    if predicate.is_total() { predicate.opposite() } else { predicate.not_true() }
 }
 
 /// The conjuncts of a predicate, with each declaration and state invariant kept whole.
@@ -32,13 +21,9 @@ pub fn parts(model: &Model, predicate: &Term) -> Vec<Term> {
     }
 }
 
-pub fn mentions_any<'a>(term: &Term, vars: impl IntoIterator<Item = &'a Var>) -> bool {
-    vars.into_iter().any(|var| term.mentions(var))
-}
-
 /// Whether a term depends on the after-state or an output.
 pub fn mentions_results(operation: &Operation, term: &Term) -> bool {
-    mentions_any(term, operation.results())
+    term.mentions_any(operation.results())
 }
 
 /// Whether `after` is `before` with a prime.

@@ -52,7 +52,7 @@ impl Invariants {
             Kind::Op(Op::And, _) => parts.flatten().unique().collect(),
             Kind::Op(Op::Or, _) => parts.next().map_or_else(Vec::new, |first| parts.fold(first, shared)),
             Kind::Bind(Binder::Exists, scope) => {
-                parts.flatten().filter(|c| is_free_of(c, &scope.vars)).unique().collect()
+                parts.flatten().filter(|c| !c.mentions_any(&scope.vars)).unique().collect()
             }
             _ => Vec::new(),
         };
@@ -67,10 +67,6 @@ fn shared(mut these: Vec<Term>, those: Vec<Term>) -> Vec<Term> {
     these
 }
 
-fn is_free_of(term: &Term, vars: &[Var]) -> bool {
-    !vars.iter().any(|var| term.mentions(var))
-}
-
 /// The predicate with the `known` conjuncts taken out of each branch.
 fn without(term: &Term, known: &FxHashSet<&Term>, bound: &[Var], memo: &mut FxHashMap<usize, Term>) -> Term {
     if let Some(done) = memo.get(&term.id()) {
@@ -78,7 +74,7 @@ fn without(term: &Term, known: &FxHashSet<&Term>, bound: &[Var], memo: &mut FxHa
     }
     let result = match term.kind() {
         Kind::Op(Op::And, conjuncts) => {
-            let unknown = conjuncts.iter().filter(|c| !(known.contains(c) && is_free_of(c, bound)));
+            let unknown = conjuncts.iter().filter(|c| !(known.contains(c) && !c.mentions_any(bound)));
             let rest = unknown.map(|conjunct| without(conjunct, known, bound, memo));
             term.with_kind(Kind::Op(
                 Op::And,

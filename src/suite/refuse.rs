@@ -8,7 +8,7 @@ use zoracle_solver::{Outcome, Session};
 
 use super::solve::Problem;
 use super::{Attainment, Row, Tests};
-use crate::domains::terms::{mentions_any, mentions_results};
+use crate::domains::terms::mentions_results;
 use crate::domains::{Facts, Outline};
 use crate::model::Role;
 use crate::tactics::{self, Goal, Refusal};
@@ -18,7 +18,7 @@ pub(super) fn refuse(problem: &Problem) -> Tests {
     let Problem { model, operation, domains, .. } = *problem;
     let inputs = operation.with_role(Role::Input).map(|variable| &variable.var).collect_vec();
     let mut session =
-        Outline::session_before(model, operation, |fact| !mentions_any(fact, inputs.iter().copied()));
+        Outline::session_before(model, operation, |fact| !fact.mentions_any(inputs.iter().copied()));
     let outside = assumed(&model.theory, &operation.precondition()).not_true();
     let (mut tests, mut met) = (Tests::default(), FxHashSet::default());
     for refusal in tactics::refusals(model, operation, domains) {

@@ -5,7 +5,7 @@ use zoracle_grammar::core::{Op, Shape, Term, Type};
 use super::sites::Site;
 use super::wishes::changes;
 use super::{Aim, Partition, Subject};
-use crate::domains::terms::{compare, constants, differs, empty, is_ordering, mentions_any, plus};
+use crate::domains::terms::{compare, constants, differs, empty, is_ordering, plus};
 
 /// An integer from here up shows the errors of rate and scale that small ones round away.
 const FAR: i64 = 100;
@@ -76,7 +76,7 @@ fn is_a_size(subject: &Subject, value: &Term) -> bool {
         _ => false,
     };
     let mut sites = subject.sites.iter().chain(&subject.context);
-    sites.any(|site| grows_with(&site.term) && mentions_any(&site.term, value.free_vars()))
+    sites.any(|site| grows_with(&site.term) && site.term.mentions_any(value.free_vars()))
 }
 
 /// The pairs of a value and an edge that a predicate compares.

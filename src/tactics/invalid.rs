@@ -6,9 +6,7 @@ use zoracle_solver::simplify::{assumed, simplify};
 
 use super::boundary::ends;
 use crate::Model;
-use crate::domains::terms::{
-    compare, constants, differs, is_ordering, mentions_any, not_true, opposite, plus,
-};
+use crate::domains::terms::{compare, constants, differs, is_ordering, not_true, plus};
 use crate::domains::{Domains, Outline};
 use crate::model::{Operation, Role};
 
@@ -29,7 +27,7 @@ pub fn refusals(model: &Model, operation: &Operation, domains: &Domains) -> Vec<
     let inputs = operation.with_role(Role::Input).map(|variable| variable.var.clone()).collect_vec();
     let context = operation.context.iter().flat_map(Term::conjuncts);
     let declared =
-        context.filter(|fact| mentions_any(fact, &inputs) && !mentions_any(fact, operation.results()));
+        context.filter(|fact| fact.mentions_any(&inputs) && !fact.mentions_any(operation.results()));
     let declared = declared.collect_vec();
     let mut before = Outline::session_before(model, operation, |_| true);
     let mut found = Vec::new();
@@ -85,7 +83,7 @@ impl Breach {
 }
 
 fn breaches(model: &Model, condition: &Term) -> Vec<Breach> {
-    let contrary = opposite(condition);
+    let contrary = condition.opposite();
     let sides = [Op::Less, Op::Greater];
     match (condition.kind(), contrary.as_op()) {
         (Kind::Op(Op::And, _), _) => {

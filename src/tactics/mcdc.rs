@@ -4,11 +4,10 @@ use zoracle_grammar::core::{Kind, Op, Type};
 
 use super::sites::Site;
 use super::{Partition, Subject};
-use crate::domains::terms::opposite;
 
 pub(super) fn mcdc(subject: &Subject) -> Vec<Partition> {
     let both = |site: &Site| {
-        vec![subject.aim_at(site, site.term.clone()), subject.aim_at(site, opposite(&site.term))]
+        vec![subject.aim_at(site, site.term.clone()), subject.aim_at(site, site.term.opposite())]
     };
     subject.sites.iter().filter(|site| is_inner_condition(site)).map(both).collect()
 }

@@ -3,8 +3,6 @@
 use rustc_hash::FxHashSet;
 use zoracle_grammar::core::{Binder, Kind, Label, Op, Term, Var};
 
-use crate::domains::terms::opposite;
-
 /// Terms under more conditions or bound variables than these are passed over.
 const MAX_CONDITIONS: usize = 12;
 const MAX_BOUND: usize = 6;
@@ -52,9 +50,9 @@ impl Site {
     fn children(&self, free: &[Var]) -> Vec<Site> {
         match self.term.kind() {
             Kind::Op(Op::And, _) => self.among(&self.term.conjuncts(), Term::clone),
-            Kind::Op(Op::Or, args) => self.among(args, opposite),
+            Kind::Op(Op::Or, args) => self.among(args, Term::opposite),
             Kind::Op(Op::Implies, args) => {
-                vec![self.inner(&args[0], [opposite(&args[1])]), self.implied(&args[1], args[0].conjuncts())]
+                vec![self.inner(&args[0], [args[1].opposite()]), self.implied(&args[1], args[0].conjuncts())]
             }
             // The guard of an applied definition is no decision, since it must be true.
             Kind::Op(Op::If, args) if matches!(args[2].as_op(), Some((Op::Undefined, _))) => {
@@ -63,7 +61,7 @@ impl Site {
             Kind::Op(Op::If, args) => vec![
                 self.inner(&args[0], []),
                 self.implied(&args[1], args[0].conjuncts()),
-                self.implied(&args[2], [opposite(&args[0])]),
+                self.implied(&args[2], [args[0].opposite()]),
             ],
             Kind::Op(_, args) => args.iter().map(|arg| self.inner(arg, [])).collect(),
             Kind::Bind(binder, scope) => {

@@ -7,7 +7,7 @@ use zoracle_solver::simplify::{assumed, simplify};
 use super::TacticOptions;
 use super::sites::{Site, sites};
 use crate::Model;
-use crate::domains::terms::{leaves, mentions_any, mentions_results, shortened};
+use crate::domains::terms::{leaves, mentions_results, shortened};
 use crate::domains::{Facts, Outline};
 use crate::model::{Operation, Role};
 
@@ -83,7 +83,7 @@ impl<'a> Subject<'a> {
 
         let stated =
             operation.context.iter().flat_map(Term::conjuncts).chain(outline.side_conditions.iter().cloned());
-        let stated = stated.filter(|fact| mentions_any(fact, &used) && !mentions_results(operation, fact));
+        let stated = stated.filter(|fact| fact.mentions_any(&used) && !mentions_results(operation, fact));
         let mut known =
             stated.flat_map(|fact| assumed(theory, &fact).conjuncts()).map(Site::fact).collect_vec();
         known.extend(own.iter().flat_map(|site| ranges(model, operation, site)));
@@ -151,7 +151,7 @@ impl<'a> Subject<'a> {
     }
 
     fn is_given(&self, site: &Site, condition: &Term) -> bool {
-        !mentions_any(condition, &site.bound) && self.facts.entail(condition)
+        !condition.mentions_any(&site.bound) && self.facts.entail(condition)
     }
 
     /// The partition without the aims that the domain plainly meets or rules out.

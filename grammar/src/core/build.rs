@@ -47,6 +47,22 @@ impl Term {
         Term::pred(Op::Not, [self.clone()]).at(self.span())
     }
 
+    /// The same as [`negated`](Self::negated), written without `¬` where that is as simple.
+    pub fn opposite(&self) -> Term {
+        match self.as_op() {
+            _ if let Some(value) = self.as_bool() => Term::bool(!value),
+            Some((Op::Not, [inner])) => inner.clone(),
+            Some((Op::Undefined, _)) => self.clone(),
+            Some((Op::If, [guard, inner, otherwise]))
+                if matches!(otherwise.as_op(), Some((Op::Undefined, _))) =>
+            {
+                Term::pred(Op::If, [guard.clone(), inner.opposite(), otherwise.clone()]).at(self.span())
+            }
+            Some((op, args)) if let Some(op) = op.opposite() => Term::pred(op, args.to_vec()).at(self.span()),
+            _ => self.negated(),
+        }
+    }
+
     /// True exactly where `self` is true, and never undefined.
     pub fn holds(&self) -> Term {
         if self.is_total() { self.clone() } else { Term::pred(Op::Holds, [self.clone()]).at(self.span()) }

@@ -64,6 +64,9 @@ pub enum Op {
     /// Some element of a set, the same each time; undefined if it is empty. No spec writes it. It picks
     /// the instance of an equation that defines a function, where any instance gives the same value.
     Choose,
+    /// The element of a set that a loose generic constant stands for. Which one is not known, so it has
+    /// a value for certain only where the set has one element.
+    Loose,
     /// `f x`: the only value to which the relation maps the argument, or else undefined.
     Apply,
     /// `#`; undefined on an infinite set.
@@ -212,7 +215,7 @@ impl Op {
         use Op::*;
         match self {
             Construct(_) => arity > 0,
-            Undefined | Div | Mod | Open(_) | The | Choose | Apply | Card | Min | Max => true,
+            Undefined | Div | Mod | Open(_) | The | Choose | Loose | Apply | Card | Min | Max => true,
             Cat | Flatten | Head | Last | Tail | Front | Reverse | Squash | Extract | Filter => true,
             Count | Scale | BagUnion | BagMinus | Items => true,
             _ => false,

@@ -131,7 +131,7 @@ fn rewrite(
     if let Some(done) = memo.get(&term.id()) {
         return done.clone();
     }
-    let changed = if bound.iter().any(|var| term.mentions(var)) { None } else { change(term) };
+    let changed = if term.mentions_any(bound) { None } else { change(term) };
     let result = changed.unwrap_or_else(|| match term.kind() {
         Kind::Bind(_, scope) => {
             let (bound, memo) = ([bound, &scope.vars].concat(), &mut FxHashMap::default());

@@ -157,6 +157,10 @@ impl Term {
         self.0.free.binary_search(var).is_ok()
     }
 
+    pub fn mentions_any<'a>(&self, vars: impl IntoIterator<Item = &'a Var>) -> bool {
+        vars.into_iter().any(|var| self.mentions(var))
+    }
+
     /// Whether its form alone shows that the term is never undefined.
     pub fn is_total(&self) -> bool {
         self.0.total

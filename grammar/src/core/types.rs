@@ -44,6 +44,11 @@ impl Type {
         }
     }
 
+    /// Whether a value is a set, or a tuple or a binding with one inside.
+    pub fn holds_sets(&self) -> bool {
+        matches!(self, Type::Set(_)) || self.parts().into_iter().any(Type::holds_sets)
+    }
+
     /// The types on the two sides of a relation.
     pub fn sides(&self) -> Option<(&Type, &Type)> {
         match self.element()? {

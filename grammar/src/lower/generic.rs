@@ -11,7 +11,7 @@ use crate::typing::typed::{Id, Text};
 impl Lowering<'_> {
     /// The value of a constant of the generic box `text`: the right side of its defining equation, or
     /// else a constant of the spec, `name[actuals]`, with the box's predicate among the axioms. Where
-    /// the parameters vary, or the spec is finished, it is the only value that the box allows.
+    /// the parameters vary, or the spec is finished, it is one of the values that the box allows.
     pub(super) fn generic_constant(&mut self, id: Id, text: &Text, actuals: &[Term]) -> Term {
         let name = &self.environment.get(id).name;
         let index = text.signature.names().position(|own| own == name).unwrap_or_default();
@@ -40,14 +40,14 @@ impl Lowering<'_> {
         }
         let value = Term::var(&vars[index]);
         let ty = value.ty().clone();
-        Term::op(Op::The, [Term::bind(Binder::Set, vars, predicate, value)], ty)
+        self.named(id, actuals, Term::op(Op::Loose, [Term::bind(Binder::Set, vars, predicate, value)], ty))
     }
 }
 
 /// The `e` of a conjunct `var = e` in which none of `all` occurs.
 fn defining_value(predicate: &Term, var: &Var, all: &[Var]) -> Option<Term> {
     predicate.conjuncts().iter().find_map(|conjunct| match conjunct.as_op()? {
-        (Op::Eq, [left, right]) if left.as_var() == Some(var) && !all.iter().any(|it| right.mentions(it)) => {
+        (Op::Eq, [left, right]) if left.as_var() == Some(var) && !right.mentions_any(all) => {
             Some(right.clone())
         }
         _ => None,

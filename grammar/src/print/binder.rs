@@ -123,7 +123,7 @@ impl Printer<'_> {
             let found =
                 conjuncts.iter().enumerate().find_map(|(index, conjunct)| match conjunct.as_op()? {
                     (Op::In, [member, set]) if member.as_var() == Some(var) && may_declare(set) => {
-                        (!vars.iter().any(|var| set.mentions(var))).then(|| (index, set.clone()))
+                        (!set.mentions_any(vars)).then(|| (index, set.clone()))
                     }
                     _ => None,
                 });

@@ -149,7 +149,7 @@ impl<'a> Printer<'a> {
             (Op::Power, [set]) => Phrase::prefixed("ℙ", self.term(set)),
             (Op::Cross, _) => Phrase::joined(Level::Cross, " × ", self.terms(args)),
             (Op::The, [set]) => self.description(set),
-            (Op::Choose, [set]) => self.word("choose", set),
+            (Op::Choose | Op::Loose, [set]) => self.word("choose", set),
             (Op::Iterate, [count, relation]) => {
                 Phrase::atom("iter").applied(self.term(count)).applied(self.term(relation))
             }

@@ -107,7 +107,7 @@ fn one_element_off(equation: &Term, vars: &[Var]) -> Option<Term> {
     let (Op::Union | Op::Override, [left, right]) = pattern.as_op()? else { return None };
     let (single, rest) = if left.as_var().is_some() { (right, left) } else { (left, right) };
     let (Op::Set, [element]) = single.as_op()? else { return None };
-    if !vars.contains(rest.as_var()?) || vars.iter().any(|var| whole.mentions(var)) {
+    if !vars.contains(rest.as_var()?) || whole.mentions_any(vars) {
         return None;
     }
     let remainder = Term::op(Op::Minus, [whole.clone(), single.clone()], whole.ty().clone());

@@ -67,6 +67,7 @@ impl Compiler {
             (Construct(branch), [argument]) => self.construction(term, branch, argument),
             (Apply, [relation, argument]) => self.application(term, relation, argument),
             (The | Choose, [set]) if is_lazy(set) => self.selection(term, op, set),
+            (Loose, [set]) => self.loose(term, set),
             (Carrier, _) if let Type::Given(name) = element_type(term.ty()) => {
                 let (slot, unknown) =
                     (self.slot(&Var::carrier(name)), Value::Symbolic(Symbolic(term.clone())));
@@ -99,6 +100,16 @@ impl Compiler {
             _ if *term.ty() == Type::Bool => self.truth_value(term),
             _ => self.toolkit(term, op),
         }
+    }
+
+    fn loose(&mut self, term: &Term, allowed: &Term) -> Operand {
+        let only = self.operand(&Term::op(Op::The, [allowed.clone()], term.ty().clone()));
+        self.computed(term, move |frame| match only.value(frame) {
+            Err(Halt::Undefined) => {
+                Err(frame.unknown("the spec leaves a generic constant's value open".into()))
+            }
+            result => result,
+        })
     }
 
     fn truth_value(&mut self, predicate: &Term) -> Operand {

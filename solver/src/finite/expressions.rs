@@ -121,6 +121,10 @@ impl Encoder {
                 Partial::total(Sequence { length: smt.int(args.len() as i64), items: args.into() })
             }
             (Op::The | Op::Choose, [set]) => self.member(term.ty(), set.set(), op == Op::The)?,
+            (Op::Loose, [set]) => {
+                self.note(Caveat::INEXACT);
+                self.member(term.ty(), set.set(), true)?
+            }
             (Op::Apply, [function, key]) => self.apply(term.ty(), function.set(), key)?,
             (Op::Card, [set]) => self.cardinality(set.set())?,
             (Op::Min | Op::Max, [set]) => self.extreme(set.set(), op == Op::Max)?,

@@ -53,7 +53,7 @@ impl Search {
     }
 
     fn is_closed(&self, term: &Term) -> bool {
-        !self.unbound.iter().any(|var| term.mentions(var))
+        !term.mentions_any(&self.unbound)
     }
 
     fn only_asks_whether(&self) -> bool {
@@ -124,15 +124,17 @@ impl Search {
     /// Takes out the literals that share no variable with the first, and their variables.
     fn split_off(&mut self) -> Option<(Vec<Var>, Vec<Literal>)> {
         let mut linked = vec![self.unbound.first()?.clone()];
-        let touches = |literal: &Literal, vars: &[Var]| vars.iter().any(|var| literal.term.mentions(var));
         while let Some(next) = self.unbound.iter().find(|var| {
             !linked.contains(var)
-                && self.pending.iter().any(|literal| literal.term.mentions(var) && touches(literal, &linked))
+                && self
+                    .pending
+                    .iter()
+                    .any(|literal| literal.term.mentions(var) && literal.term.mentions_any(&linked))
         }) {
             linked.push(next.clone());
         }
         let others: Vec<Var> = self.unbound.extract_if(.., |var| !linked.contains(var)).collect();
-        let literals = self.pending.extract_if(.., |literal| touches(literal, &others)).collect();
+        let literals = self.pending.extract_if(.., |literal| literal.term.mentions_any(&others)).collect();
         (!others.is_empty()).then_some((others, literals))
     }
 

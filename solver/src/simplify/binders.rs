@@ -3,7 +3,7 @@
 use zoracle_grammar::core::{Binder, Op, Scope, Substitution, Term, Var};
 
 use super::logic::{implication, junction};
-use super::patterns::{is_known, solve};
+use super::patterns::solve;
 use super::{Keep, Simplifier, as_guarded};
 
 impl Simplifier<'_> {
@@ -61,8 +61,8 @@ impl Simplifier<'_> {
         }
         // ∃ x • p ∧ q(x)  →  p ∧ ∃ x • q(x), and ∃ x • x ∈ ℕ  →  true.
         let conjuncts = guard.conjuncts();
-        let outside = guard.filter_conjuncts(&|conjunct| is_known(conjunct, &vars));
-        let inside = guard.filter_conjuncts(&|c| !is_known(c, &vars) && !is_idle(c, &conjuncts, &vars));
+        let outside = guard.filter_conjuncts(&|conjunct| !conjunct.mentions_any(&vars));
+        let inside = guard.filter_conjuncts(&|c| c.mentions_any(&vars) && !is_idle(c, &conjuncts, &vars));
         vars.retain(|var| inside.mentions(var));
         let inside = match cases(&inside, &vars) {
             _ if vars.is_empty() => inside,

@@ -11,7 +11,7 @@ impl Simplifier<'_> {
         Some(match (op, args) {
             (Op::And | Op::Or, _) => junction(op, args.iter().map(|arg| self.run(arg, keep)).collect(), keep),
             (Op::Not, [inner]) => {
-                let negation = negate(self.exact(inner));
+                let negation = self.exact(inner).opposite();
                 if keep == Keep::Truth && is_guard(&negation) { self.truth(&negation) } else { negation }
             }
             (Op::Holds, [inner]) if keep == Keep::Truth => self.truth(inner),
@@ -92,28 +92,11 @@ pub(super) fn junction(op: Op, args: Vec<Term>, keep: Keep) -> Term {
     Term::and(kept)
 }
 
-/// The negation of a simplified predicate.
-pub(super) fn negate(predicate: Term) -> Term {
-    if let Some(value) = predicate.as_bool() {
-        return Term::bool(!value);
-    }
-    if let Some((condition, inner)) = as_guarded(&predicate) {
-        return guarded(condition.clone(), negate(inner.clone()));
-    }
-    let opposite = match predicate.as_op() {
-        Some((Op::Not, [inner])) => return inner.clone(),
-        Some((Op::Undefined, _)) => return predicate,
-        Some((op, args)) => op.opposite().map(|op| Term::pred(op, args.to_vec())),
-        None => None,
-    };
-    opposite.unwrap_or_else(|| Term::pred(Op::Not, [predicate]))
-}
-
 pub(super) fn implication(premise: Term, conclusion: Term) -> Term {
     match (premise.as_bool(), conclusion.as_bool()) {
         (Some(false), _) | (_, Some(true)) => Term::bool(true),
         (Some(true), _) => conclusion,
-        (_, Some(false)) => negate(premise),
+        (_, Some(false)) => premise.opposite(),
         _ => Term::pred(Op::Implies, [premise, conclusion]),
     }
 }
@@ -122,8 +105,8 @@ fn equivalence(left: Term, right: Term) -> Term {
     match (left.as_bool(), right.as_bool()) {
         (Some(true), _) => right,
         (_, Some(true)) => left,
-        (Some(false), _) => negate(right),
-        (_, Some(false)) => negate(left),
+        (Some(false), _) => right.opposite(),
+        (_, Some(false)) => left.opposite(),
         _ => Term::pred(Op::Iff, [left, right]),
     }
 }

@@ -8,7 +8,7 @@ use super::{Keep, Simplifier, as_guarded, guarded, is_undefined, strict_in, unde
 impl Simplifier<'_> {
     pub(super) fn operator(&mut self, term: &Term, keep: Keep) -> Term {
         // μ x | x = e • t  →  t[e], before the comprehension is rewritten as a set.
-        if let Some((Op::The, [set])) = term.as_op()
+        if let Some((Op::The | Op::Loose, [set])) = term.as_op()
             && let Kind::Bind(Binder::Set, scope) = set.kind()
             && let Some((condition, value)) = self.only_element(scope)
         {

@@ -6,18 +6,14 @@ use zoracle_grammar::core::{Op, Term, Var};
 /// the same places and in which those variables stand alone. Other predicates give `None`.
 pub(super) fn solve(predicate: &Term, vars: &[Var]) -> Option<Term> {
     let (Op::Eq, [left, right]) = predicate.as_op()? else { return None };
-    let (pattern, value) = if is_known(right, vars) { (left, right) } else { (right, left) };
-    if !is_known(value, vars) || is_known(pattern, vars) || pattern.as_var().is_some() {
+    let (pattern, value) = if right.mentions_any(vars) { (right, left) } else { (left, right) };
+    if value.mentions_any(vars) || !pattern.mentions_any(vars) || pattern.as_var().is_some() {
         return None;
     }
     let mut found = Vec::new();
     take_apart(pattern, value.clone(), vars, &mut found);
     let solves = |fact: &Term| matches!(fact.as_op(), Some((Op::Eq, [side, _])) if is_among(side, vars));
     found.iter().any(solves).then(|| Term::and(found.iter().map(|fact| fact.clone().at(predicate.span()))))
-}
-
-pub(super) fn is_known(term: &Term, vars: &[Var]) -> bool {
-    !vars.iter().any(|var| term.mentions(var))
 }
 
 fn is_among(term: &Term, vars: &[Var]) -> bool {
@@ -27,7 +23,7 @@ fn is_among(term: &Term, vars: &[Var]) -> bool {
 fn take_apart(pattern: &Term, value: Term, vars: &[Var], found: &mut Vec<Term>) {
     let of = |op, part: &Term| Term::op(op, [value.clone()], part.ty().clone());
     let sum = |op, a: &Term, b: &Term| Term::op(op, [a.clone(), b.clone()], a.ty().clone());
-    let parts: Vec<(&Term, Term)> = match pattern.as_op().filter(|_| !is_known(pattern, vars)) {
+    let parts: Vec<(&Term, Term)> = match pattern.as_op().filter(|_| pattern.mentions_any(vars)) {
         Some((Op::Tuple, parts)) => {
             parts.iter().enumerate().map(|(index, part)| (part, value.part(index))).collect()
         }
@@ -35,10 +31,10 @@ fn take_apart(pattern: &Term, value: Term, vars: &[Var], found: &mut Vec<Term>) 
             found.push(Term::pred(Op::Is(branch), [value.clone()]));
             vec![(inner, of(Op::Open(branch), inner))]
         }
-        Some((Op::Add, [inner, known] | [known, inner])) if is_known(known, vars) => {
+        Some((Op::Add, [inner, known] | [known, inner])) if !known.mentions_any(vars) => {
             vec![(inner, sum(Op::Sub, &value, known))]
         }
-        Some((Op::Sub, [inner, known])) if is_known(known, vars) => {
+        Some((Op::Sub, [inner, known])) if !known.mentions_any(vars) => {
             vec![(inner, sum(Op::Add, &value, known))]
         }
         Some((Op::Set, [only])) => vec![(only, of(Op::The, only))],

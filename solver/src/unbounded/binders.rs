@@ -115,7 +115,7 @@ impl Encoder {
             } else {
                 value.set()
             };
-            if self.finite(set) != Id::FALSE && open.iter().any(|var| pattern.mentions(var)) {
+            if self.finite(set) != Id::FALSE && pattern.mentions_any(&open) {
                 open.retain(|var| !pattern.mentions(var));
                 sets.push(set);
             }
@@ -164,9 +164,7 @@ fn generators<'a>(vars: &[Var], guard: &'a [Term]) -> Vec<(usize, &'a Term, &'a 
         let is_new = |(index, part): (usize, &&Term)| {
             part.as_var().is_some_and(|var| vars.contains(var)) && !parts[..index].contains(part)
         };
-        !parts.is_empty()
-            && parts.iter().enumerate().all(is_new)
-            && !vars.iter().any(|var| source.mentions(var))
+        !parts.is_empty() && parts.iter().enumerate().all(is_new) && !source.mentions_any(vars)
     });
     equations
 }

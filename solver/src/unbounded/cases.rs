@@ -2,7 +2,6 @@
 
 use zoracle_grammar::core::{Op, Term};
 
-use super::hypothesis::holds_sets;
 use crate::Theory;
 
 /// The literals, with one that is a disjunction replaced by one of its disjuncts.
@@ -15,7 +14,7 @@ const MOST_CASES: usize = 40;
 
 /// Splits the last disjunction about sets, as a negated precondition is.
 pub(super) fn cases(literals: &[Term]) -> Vec<Case> {
-    let is_hard = |term: &&Term| term.free_vars().iter().any(|var| holds_sets(&var.ty));
+    let is_hard = |term: &&Term| term.free_vars().iter().any(|var| var.ty.holds_sets());
     let is_worth_splitting =
         |options: &[Term]| options.len() <= MOST_CASES && options.iter().filter(is_hard).count() > 1;
     let found = literals.iter().map(disjuncts).enumerate().rfind(|(_, options)| is_worth_splitting(options));

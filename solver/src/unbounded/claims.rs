@@ -6,7 +6,6 @@ use zoracle_grammar::core::{Binder, Kind, Op, Scope, Term};
 
 use super::declarations::declaration;
 use super::encoder::Encoder;
-use super::hypothesis::holds_sets;
 use super::values::Env;
 use crate::smt::Id;
 
@@ -74,7 +73,7 @@ impl Encoder {
     /// The claim about a flag that stands for the predicate's being true. A predicate about sets
     /// that is both claimed and denied then clashes at once, however hard it is.
     fn by_name(&self, term: &Term, claim: Claim, env: &Env) -> Id {
-        let is_hard = matches!(term.kind(), Kind::Bind(..)) || term.children().any(|t| holds_sets(t.ty()));
+        let is_hard = matches!(term.kind(), Kind::Bind(..)) || term.children().any(|t| t.ty().holds_sets());
         if !is_hard || (claim.value && !claim.definite && !term.is_total()) {
             return Id::TRUE;
         }

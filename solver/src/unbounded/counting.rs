@@ -5,7 +5,6 @@ use zoracle_grammar::core::{Op, Term, Type};
 use super::binders::comprehension;
 use super::encoder::Encoder;
 use super::facts::Topic;
-use super::hypothesis::holds_sets;
 use super::values::{Env, Form, Set, Val};
 use crate::smt::Id;
 
@@ -53,7 +52,7 @@ impl Encoder {
         match value {
             Val::Scalar(_) => Id::TRUE,
             Val::Tuple(_) => self.and(self.parts(value).iter().map(|&part| self.finite_throughout(part))),
-            Val::Set(set) if !holds_sets(&self.node(set).element) => self.finite(set),
+            Val::Set(set) if !self.node(set).element.holds_sets() => self.finite(set),
             Val::Set(set) => self.and([self.finite(set), self.all(set, &|x| self.finite_throughout(x))]),
         }
     }

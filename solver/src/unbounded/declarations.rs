@@ -10,7 +10,6 @@ use zoracle_grammar::core::{Binder, Kind, Op, Term, Var};
 
 use super::encoder::{Encoder, Memo};
 use super::facts::Topic;
-use super::hypothesis::holds_sets;
 use super::values::{Env, Form, Set, Val};
 use crate::smt::Id;
 
@@ -93,5 +92,5 @@ pub(super) fn declaration(conjunct: &Term) -> Option<(&Var, &Term, &Term)> {
     while let Some((Op::Part(_), [tuple])) = whole.as_op() {
         whole = tuple;
     }
-    whole.as_var().filter(|_| holds_sets(member.ty())).map(|var| (var, member, set))
+    whole.as_var().filter(|_| member.ty().holds_sets()).map(|var| (var, member, set))
 }

@@ -56,10 +56,6 @@ fn observed_sizes(predicate: &Term) -> impl Iterator<Item = &Term> {
     observed.filter_map(|term| term.as_op().filter(|(op, _)| *op == Op::Card)?.1.first())
 }
 
-pub(super) fn holds_sets(ty: &Type) -> bool {
-    matches!(ty, Type::Set(_)) || ty.parts().into_iter().any(holds_sets)
-}
-
 fn scalar_types(ty: &Type) -> Vec<&Type> {
     match ty {
         Type::Set(element) => scalar_types(element),
@@ -94,7 +90,7 @@ enum Place {
 impl Scan<'_> {
     fn ties(theory: &Theory, term: &Term) -> Ties {
         let mut scan = Scan { theory, found: Ties::default(), seen: FxHashSet::default() };
-        let is_set = |var: &&Var| holds_sets(&var.ty) && theory.recursive(var).is_none();
+        let is_set = |var: &&Var| var.ty.holds_sets() && theory.recursive(var).is_none();
         scan.found.sets.extend(term.free_vars().iter().filter(is_set).cloned());
         scan.visit(term, Place::Asserted);
         scan.found
@@ -127,7 +123,7 @@ impl Scan<'_> {
         }
         for (index, arg) in args.iter().enumerate() {
             let inner = match (op, index) {
-                (Apply, 0) if arg.as_var().is_some() && !holds_sets(ty) => continue,
+                (Apply, 0) if arg.as_var().is_some() && !ty.holds_sets() => continue,
                 (And | Or | Holds, _) => place,
                 (In | NotIn | SubsetEq | Subset, 1) => bound,
                 (Arrow(arrow), 0) if arrow.is_total() => Place::Other,

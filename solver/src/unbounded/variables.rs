@@ -9,7 +9,6 @@ use zoracle_grammar::core::{Name, Op, Shape, Term, Type, Var};
 use super::declarations::declaration;
 use super::encoder::{Encoder, Memo};
 use super::facts::Topic;
-use super::hypothesis::holds_sets;
 use super::values::{Env, Form, Layout, Set, Val};
 use crate::smt::Id;
 
@@ -52,7 +51,7 @@ impl Encoder {
     fn survey(&self, term: &Term) {
         for subterm in term.subterms() {
             if let Some((Op::In, [member, set])) = subterm.as_op()
-                && holds_sets(member.ty())
+                && member.ty().holds_sets()
             {
                 let (shape, mut shapes) = (Shape::of_members(set), self.variables.shapes.borrow_mut());
                 if shapes.get(member).is_none_or(|known| layout(known) < layout(&shape)) {
@@ -67,7 +66,7 @@ impl Encoder {
         let (Op::Eq, [left, right]) = conjunct.as_op()? else { return None };
         let mut definitions = self.variables.definitions.borrow_mut();
         let (var, value) = [(left, right), (right, left)].into_iter().find_map(|(side, other)| {
-            let var = side.as_var().filter(|var| holds_sets(&var.ty) && !other.mentions(var))?;
+            let var = side.as_var().filter(|var| var.ty.holds_sets() && !other.mentions(var))?;
             (!definitions.contains_key(var) && self.theory.recursive(var).is_none()).then_some((var, other))
         })?;
         definitions.insert(var.clone(), value.clone());

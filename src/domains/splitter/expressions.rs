@@ -6,7 +6,6 @@ use zoracle_solver::simplify::simplify;
 
 use super::Splitter;
 use crate::domains::cases::Branch;
-use crate::domains::terms::mentions_any;
 
 /// Where an expression stands in its literal.
 #[derive(Clone, Default)]
@@ -32,7 +31,7 @@ impl Splitter<'_> {
         if !seen.insert(term.id()) || is_invariant {
             return Branch::default();
         }
-        let is_free = |term: &Term| !mentions_any(term, &position.bound);
+        let is_free = |term: &Term| !term.mentions_any(&position.bound);
         match term.kind() {
             Kind::Op(Op::If, args) if is_undefined(&args[2]) => self.within(&args[1], position, seen),
             Kind::Op(Op::If, args) if is_free(&args[0]) && !self.is_full() => {

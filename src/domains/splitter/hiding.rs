@@ -7,7 +7,7 @@ use zoracle_solver::simplify::assumed;
 
 use super::Splitter;
 use crate::domains::cases::{Alternative, Branch, Choice};
-use crate::domains::terms::{mentions_any, parts};
+use crate::domains::terms::parts;
 
 /// The most copies that are made of one ∃.
 const MAX_COPIES: usize = 64;
@@ -29,7 +29,7 @@ impl Splitter<'_> {
 
     /// `∃ vars • inner`, in at most that many copies.
     fn hide(&mut self, vars: &[Var], inner: Branch, copies: usize) -> Branch {
-        let (literals, free_literals) = inner.literals.into_iter().partition(|term| mentions_any(term, vars));
+        let (literals, free_literals) = inner.literals.into_iter().partition(|term| term.mentions_any(vars));
         let (choices, free_choices) = inner.choices.into_iter().partition(|choice| choice.mentions(vars));
         let outside = Branch { literals: free_literals, choices: free_choices };
         let mut inside = Branch { literals, choices };
@@ -43,7 +43,7 @@ impl Splitter<'_> {
         let first = inside.choices.remove(0);
         let copies = copies / first.alternatives.len();
         let exclusive =
-            first.exclusive && !first.alternatives.iter().any(|other| mentions_any(&other.guard, vars));
+            first.exclusive && !first.alternatives.iter().any(|other| other.guard.mentions_any(vars));
         let distribute = |alternative: Alternative| {
             let inner = alternative.branch.and(inside.clone());
             let guard = if exclusive { alternative.guard } else { self.closed(vars, &inner) };

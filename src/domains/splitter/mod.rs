@@ -11,7 +11,7 @@ use zoracle_grammar::core::{Binder, Kind, Op, Term};
 
 use super::cases::{Alternative, Branch, Choice};
 use super::names;
-use super::terms::{opposite, parts};
+use super::terms::parts;
 use crate::Model;
 use crate::model::Operation;
 
@@ -53,7 +53,7 @@ impl Splitter<'_> {
             Kind::Op(Op::Implies, args) => self.implication(&predicate, &args[0], &args[1]),
             Kind::Op(Op::Iff, args) => {
                 let both = self.split(&args[1]);
-                self.condition(&predicate, &args[0], both, Branch::literal(opposite(&args[1])), None)
+                self.condition(&predicate, &args[0], both, Branch::literal(args[1].opposite()), None)
             }
             Kind::Op(Op::If, args) => {
                 let (then, otherwise) = (self.split(&args[1]), self.split(&args[2]));
@@ -73,18 +73,18 @@ impl Splitter<'_> {
             Kind::Op(Op::And, _) => {
                 let given = |part: &Term| part.conjuncts().iter().all(|fact| self.context.contains(fact));
                 let open = parts(self.model, inner).into_iter().filter(|part| !given(part));
-                Term::pred(Op::Or, open.map(|part| opposite(&part)))
+                Term::pred(Op::Or, open.map(|part| part.opposite()))
             }
-            Kind::Op(Op::Or, args) => Term::pred(Op::And, args.iter().map(opposite)),
-            Kind::Op(Op::Implies, args) => Term::and([args[0].clone(), opposite(&args[1])]),
-            Kind::Op(Op::Iff, args) => Term::pred(Op::Iff, [args[0].clone(), opposite(&args[1])]),
+            Kind::Op(Op::Or, args) => Term::pred(Op::And, args.iter().map(Term::opposite)),
+            Kind::Op(Op::Implies, args) => Term::and([args[0].clone(), args[1].opposite()]),
+            Kind::Op(Op::Iff, args) => Term::pred(Op::Iff, [args[0].clone(), args[1].opposite()]),
             Kind::Op(Op::If, args) => {
-                Term::pred(Op::If, [args[0].clone(), opposite(&args[1]), opposite(&args[2])])
+                Term::pred(Op::If, [args[0].clone(), args[1].opposite(), args[2].opposite()])
             }
             Kind::Bind(Binder::Forall, scope) => {
-                Term::bind(Binder::Exists, scope.vars.clone(), scope.guard.clone(), opposite(&scope.body))
+                Term::bind(Binder::Exists, scope.vars.clone(), scope.guard.clone(), scope.body.opposite())
             }
-            _ => opposite(inner),
+            _ => inner.opposite(),
         };
         pushed.at(predicate.span())
     }
@@ -123,7 +123,7 @@ impl Splitter<'_> {
         otherwise: Branch,
         undefined: Option<Branch>,
     ) -> Branch {
-        let contrary = opposite(condition);
+        let contrary = condition.opposite();
         let title = names::title(self.model, self.operation, &contrary, &[]);
         let mut alternatives = vec![self.when(condition, then), self.whole(title, contrary, otherwise)];
         if let Some(branch) = undefined.filter(|_| !condition.is_total()) {

@@ -8,7 +8,6 @@ use zoracle_solver::Value;
 
 use super::features::{Feature, Table};
 use crate::Model;
-use crate::domains::terms::opposite;
 use crate::model::Operation;
 
 /// So many atoms are tried in pairs, the simplest first.
@@ -29,7 +28,7 @@ pub fn separator(model: &Model, operation: &Operation, table: &Table, failures: 
     let of_passes = atoms(model, table, passing, failing);
     let singles = of_failures.iter().filter(|atom| atom.strays.is_empty()).map(|atom| atom.term.clone());
     let conjunctions = pairs(&of_failures).map(|(cost, terms)| (cost, Term::and(terms.map(Term::clone))));
-    let disjunctions = pairs(&of_passes).map(|(cost, terms)| (cost, Term::or(terms.map(opposite))));
+    let disjunctions = pairs(&of_passes).map(|(cost, terms)| (cost, Term::or(terms.map(Term::opposite))));
     let doubles = conjunctions.chain(disjunctions).sorted_by_key(|(cost, _)| *cost).map(|(_, term)| term);
     let mut texts = singles.chain(doubles).map(|term| term.display(model.spec()).to_string());
     texts.find(|text| model.term(operation, text).is_ok())
@@ -58,7 +57,7 @@ fn atoms(model: &Model, table: &Table, inside: Range<usize>, outside: Range<usiz
                 bound.to_integer().is_some_and(|n| n != 0.into() && !table.literals.contains(&n));
             let atom = match bound {
                 Value::Bool(true) => term.clone(),
-                Value::Bool(false) => opposite(term),
+                Value::Bool(false) => term.opposite(),
                 _ => Term::pred(op, [term.clone(), bound.to_term(model.spec(), term.ty())]),
             };
             let cost = cost + if is_arbitrary || matches!(bound, Value::Element(_)) { 3 } else { 0 };

@@ -7,7 +7,6 @@ use itertools::Itertools;
 use zoracle_grammar::core::{Term, Var};
 use zoracle_solver::eval::Coverage;
 
-use crate::domains::terms::mentions_any;
 use crate::domains::{Extent, Outline};
 use crate::oracle::unprimed;
 use crate::sequences::system::{State, System};
@@ -127,7 +126,7 @@ fn differing(system: &System, states: &[State], own: &State) -> Vec<Var> {
 /// The results that the variables in doubt may bear on, and whether they may decide the call's domain.
 fn swayed(system: &System, step: &Step, doubts: &[Var]) -> (Vec<Var>, bool) {
     let (op, operation) = (step.request.op, system.catalog.operation(step.request.op));
-    let is_doubtful = |term: &Term| mentions_any(term, doubts);
+    let is_doubtful = |term: &Term| term.mentions_any(doubts);
     if !is_doubtful(&operation.predicate()) {
         return (Vec::new(), false);
     }

@@ -9,7 +9,7 @@ use zoracle_solver::eval::truth;
 use zoracle_solver::{Assignment, Outcome, Session, Truth, Value};
 
 use crate::domains::Outline;
-use crate::domains::terms::{branch_tests, compare, leaves, mentions_any, not_true};
+use crate::domains::terms::{branch_tests, compare, leaves, not_true};
 use crate::model::{Operation, Role};
 use crate::oracle::unprimed;
 use crate::sequences::system::{GoalId, State, System};
@@ -152,7 +152,7 @@ impl<'a> Induction<'a> {
 
     /// The candidates that are not proved true afterwards. If they are `assumed`, they held before.
     fn broken(&mut self, candidates: &[Term], assumed: bool) -> Vec<Term> {
-        let touched = candidates.iter().filter(|each| !assumed || mentions_any(each, self.primes.keys()));
+        let touched = candidates.iter().filter(|each| !assumed || each.mentions_any(self.primes.keys()));
         let (mut groups, mut broken, mut unknowns) = (vec![touched.collect_vec()], Vec::new(), 0);
         while let Some(group) = groups.pop().filter(|group| !group.is_empty()) {
             let before = candidates.iter().filter(|each| assumed && !broken.contains(*each)).cloned();

@@ -7,7 +7,7 @@ use zoracle_solver::{Outcome, Session};
 
 use super::invariants;
 use crate::domains::Outline;
-use crate::domains::terms::{opposite, shortened};
+use crate::domains::terms::shortened;
 use crate::sequences::system::{GoalId, State, System};
 
 /// After this many undecided goals of an operation, the solver is asked about no more of them.
@@ -41,7 +41,7 @@ pub fn unreachable(system: &System, goals: &[GoalId], reached: &[State]) -> Vec<
 /// An invariant as it reads best, which is without regard to where it may be undefined.
 fn plainly(invariant: &Term) -> Term {
     match invariant.as_op() {
-        Some((Op::Not, [inner])) if let Some((Op::Holds, [inner])) = inner.as_op() => opposite(inner),
+        Some((Op::Not, [inner])) if let Some((Op::Holds, [inner])) = inner.as_op() => inner.opposite(),
         _ => invariant.clone(),
     }
 }

@@ -5,7 +5,6 @@ use zoracle_grammar::core::{Substitution, Term, Type, Var};
 use zoracle_solver::{Assignment, Outcome, Session};
 
 use super::explorer::Explorer;
-use crate::domains::terms::mentions_any;
 use crate::rows::OpId;
 use crate::sequences::system::{GoalId, Request, System};
 use crate::sequences::walk::{Effect, Step, Trail, size};
@@ -99,8 +98,8 @@ impl<'s> Unroller<'s> {
         let system = self.system;
         let literals = Term::and(system.goals[goal].target.terms().cloned());
         let areas = system.areas.iter();
-        let areas = areas
-            .filter(|area| mentions_any(&literals, area.changes.iter().map(|&place| &system.vars[place])));
+        let areas =
+            areas.filter(|area| literals.mentions_any(area.changes.iter().map(|&place| &system.vars[place])));
         areas.map(|area| area.op).dedup().take(MAX_OPERATIONS).collect()
     }
 

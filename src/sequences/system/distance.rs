@@ -4,7 +4,7 @@ use zoracle_grammar::core::{Binder, Kind, Op, Scope, Term, Type};
 use zoracle_solver::Value;
 use zoracle_solver::eval::{Expression, Frame, Predicate, Program};
 
-use crate::domains::terms::{compare, is_empty, is_ordering, opposite};
+use crate::domains::terms::{compare, is_empty, is_ordering};
 
 /// The distance of a comparison that has no value: further than nearly any that has one.
 const UNDEFINED: u64 = 1 << 24;
@@ -107,12 +107,12 @@ fn estimate(predicate: &Term, program: &Program) -> Option<Distance> {
             (Op::SubsetEq, [left, right]) => Some(size(&minus(left, right))),
             (Op::In, _) if bounds(predicate)[0] != *predicate => near(Term::and(bounds(predicate))),
             (Op::NotIn, _)
-                if let bounds = bounds(&opposite(predicate))
+                if let bounds = bounds(&predicate.opposite())
                     && gap(&bounds[0]).is_some() =>
             {
-                near(Term::or(bounds.iter().map(opposite)))
+                near(Term::or(bounds.iter().map(Term::opposite)))
             }
-            (Op::Implies, [condition, then]) => near(Term::or([opposite(condition), then.clone()])),
+            (Op::Implies, [condition, then]) => near(Term::or([condition.opposite(), then.clone()])),
             (Op::Not, [inner]) => near(contrary(inner)?),
             _ => None,
         },
@@ -123,10 +123,10 @@ fn estimate(predicate: &Term, program: &Program) -> Option<Distance> {
 /// The negation, pushed one level in, where that can be done.
 fn contrary(predicate: &Term) -> Option<Term> {
     match predicate.as_op()? {
-        (Op::Holds, [inner]) => Some(opposite(inner)),
-        (Op::And, parts) => Some(Term::or(parts.iter().map(opposite))),
-        (Op::Or, parts) => Some(Term::and(parts.iter().map(opposite))),
-        (op, _) => op.opposite().map(|_| opposite(predicate)),
+        (Op::Holds, [inner]) => Some(inner.opposite()),
+        (Op::And, parts) => Some(Term::or(parts.iter().map(Term::opposite))),
+        (Op::Or, parts) => Some(Term::and(parts.iter().map(Term::opposite))),
+        (op, _) => op.opposite().map(|_| predicate.opposite()),
     }
 }
 
