@@ -38,7 +38,7 @@ impl ModelArgs {
             state: self.state.clone(),
             init: self.init.clone(),
             constants: self.constants.clone(),
-            solver: Settings { dump: self.dump_smt.clone() },
+            solver: Settings { dump: self.dump_smt.clone(), deadline: None },
         }
     }
 

@@ -6,6 +6,7 @@ mod discovery;
 mod operation;
 
 use std::path::Path;
+use std::time::Instant;
 
 use itertools::Itertools;
 use zoracle_grammar::Spec;
@@ -65,6 +66,11 @@ impl Model {
 
     pub fn spec(&self) -> &Spec {
         self.theory.spec()
+    }
+
+    /// The same model, with a solver that gives up at the deadline.
+    pub fn until(&self, deadline: Option<Instant>) -> Model {
+        Model { solver: Settings { deadline, ..self.solver.clone() }, ..self.clone() }
     }
 
     /// Any schema as an operation. The error suggests a similar name.

@@ -42,6 +42,8 @@ struct Slot {
 #[derive(Default)]
 pub(super) struct Work {
     steps: u32,
+    /// The steps of all questions so far.
+    taken: u64,
     /// The steps that count as taken when a question begins.
     withheld: u32,
     guesses: u32,
@@ -152,6 +154,11 @@ impl Frame {
         self.work.withheld = MAX_STEPS.saturating_sub(steps);
     }
 
+    /// The elements tried and functions called so far: a measure of work that does not depend on the machine.
+    pub fn steps_taken(&self) -> u64 {
+        self.work.taken
+    }
+
     /// Starts a new question, with the limits renewed.
     #[inline]
     pub(super) fn begin(&mut self) {
@@ -177,6 +184,7 @@ impl Frame {
             );
         }
         self.work.steps += 1;
+        self.work.taken += 1;
         Ok(())
     }
 

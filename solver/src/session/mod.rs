@@ -19,6 +19,7 @@ mod steps;
 mod tests;
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -34,6 +35,8 @@ use crate::{Assignment, Theory, Value};
 pub struct Settings {
     /// A folder that gets each query as an SMT-LIB file.
     pub dump: Option<PathBuf>,
+    /// Past this, every answer is *unknown*. With one, answers depend on the machine's speed.
+    pub deadline: Option<Instant>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,6 +68,7 @@ pub struct Session {
     /// Not so where the session helps to confirm a witness, which may be to confirm an axiom.
     assumes_axioms: bool,
     stages: &'static [Stage],
+    deadline: Option<Instant>,
 }
 
 /// The conjuncts that must be true, and the variables that need values.
@@ -131,6 +135,7 @@ impl Session {
             whole: Vec::new(),
             assumes_axioms: depth == 0,
             stages: &Stage::ALL,
+            deadline: settings.deadline,
         }
     }
 
@@ -180,6 +185,9 @@ impl Session {
 
     /// A core lists conjuncts of the question.
     fn solve(&mut self, question: &Question, goal: Goal) -> Verdict {
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Verdict::Unknown("the solver ran out of time".into());
+        }
         if let Some(core) = self.portfolio.known_core(&question.conjuncts) {
             return Verdict::Impossible(core);
         }

@@ -22,6 +22,7 @@ const WITNESSES_TRIED: usize = 4;
 const GROUPS_KEPT: usize = 20_000;
 
 pub(super) struct Portfolio {
+    context: Context,
     finder: Finder,
     prover: Prover,
     verdicts: FxHashMap<Problem, Verdict>,
@@ -64,10 +65,10 @@ impl Stage {
 
 impl Portfolio {
     pub fn new(theory: &Theory, settings: &Settings) -> Portfolio {
-        let context = Context::new(settings.dump.clone());
+        let context = Context::new(settings.dump.clone(), settings.deadline);
         let (finder, prover) = (Finder::new(theory, &context), Prover::new(theory, &context));
         let (verdicts, cores, witnesses, progress) = Default::default();
-        Portfolio { finder, prover, verdicts, cores, witnesses, progress, proof_first: false }
+        Portfolio { context, finder, prover, verdicts, cores, witnesses, progress, proof_first: false }
     }
 
     pub fn learn(&mut self, core: Vec<Term>) {
@@ -139,6 +140,9 @@ impl Portfolio {
             _ => cheap_steps(group).to_vec(),
         };
         for step in steps {
+            if self.context.time_left().is_zero() {
+                break;
+            }
             // A search helps a refutation only by ending, and a wider one is even less likely to.
             let is_idle = goal == Goal::Refutation && !progress.troubles.is_empty();
             let capacities = |core: &[usize]| self.finder.capacities(group, core);

@@ -6,6 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use z3_sys::*;
 
@@ -19,6 +20,7 @@ struct Shared {
     z3: OnceCell<Result<z3::Context, String>>,
     symbols: Cell<u64>,
     dump: Option<PathBuf>,
+    deadline: Option<Instant>,
 }
 
 /// The oldest Z3 that has the interface we link against.
@@ -37,8 +39,13 @@ static VERSION_CHECK: LazyLock<Result<(), String>> = LazyLock::new(|| {
 
 impl Context {
     /// With a folder, every query is also written there as an SMT-LIB file.
-    pub fn new(dump: Option<PathBuf>) -> Context {
-        Context(Rc::new(Shared { dump, ..Shared::default() }))
+    pub fn new(dump: Option<PathBuf>, deadline: Option<Instant>) -> Context {
+        Context(Rc::new(Shared { dump, deadline, ..Shared::default() }))
+    }
+
+    /// No check runs for longer than this.
+    pub fn time_left(&self) -> Duration {
+        self.0.deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
     /// The pointer is valid while any clone of `self` lives, and so is every term made in it.

@@ -117,7 +117,8 @@ impl Solver {
         let context = self.translator.context.clone();
         let z3 = context.raw()?;
         let (solver, switches) = self.prepare(arena, assumptions)?;
-        let timeout = SHORTEST_TIMEOUT_MS.max(budget / STEPS_PER_MILLISECOND);
+        let time_left = u32::try_from(context.time_left().as_millis() + 1).unwrap_or(u32::MAX);
+        let timeout = SHORTEST_TIMEOUT_MS.max(budget / STEPS_PER_MILLISECOND).min(time_left);
         // SAFETY: the solver is held and the switches are terms of its context. The core is read
         // before any other object is made, and so needs no reference.
         unsafe {
