@@ -78,7 +78,7 @@ fn write(args: &Args, out: &mut impl Write, report: &mut Report) -> Result<Statu
         max_length: args.max_length,
         budget: args.budget,
         seed: args.seed.seed,
-        deadline: None,
+        ..SequenceOptions::default()
     };
     let mut output = Output::create(&args.output)?;
     let system = System::new(&model, &options)?;

@@ -1,4 +1,6 @@
-//! Choosing the calls: first the runs that were planned to meet the goals, and then a random walk.
+//! Choosing the calls: a short random walk, the runs that were planned to meet the goals, and more walks.
+
+use std::time::Instant;
 
 use fastrand::Rng;
 use zoracle_solver::Assignment;
@@ -7,9 +9,11 @@ use super::protocol::Stimulus;
 use super::session::Session;
 use crate::model::Role;
 use crate::rows::Call;
-use crate::sequences::{self, Chooser, Entry, SequenceOptions, System};
+use crate::sequences::{self, Chooser, Entry, Plan, SequenceOptions, System};
 use crate::{Error, Result};
 
+/// The opening walk makes at most so many calls, and takes at most one part in so many of the budget.
+const OPENING: (u64, u32) = (1_000, 10);
 /// One call in so many is meant to be refused, where such calls are made.
 const FORBIDDEN_ODDS: u8 = 8;
 /// One walk in so many sets out from the middle of a planned run, and one in so many is long.
@@ -24,26 +28,29 @@ pub fn explore(session: &mut Session) -> Result<()> {
         let advice = "name an initialisation with --init, or have each call carry its state with --inject";
         return Err(Error::Input(format!("the spec has no initial state to run from; {advice}")));
     }
-    let planning = SequenceOptions { deadline: session.half_time(), ..options.calls.clone() };
-    let system = System::new(model, &planning)?;
+    let system_by = |deadline| {
+        System::new(model, &SequenceOptions { deadline, thorough: false, ..options.calls.clone() })
+    };
+
+    // Most faults show within a few calls, so the first are made with no time spent on splitting.
+    let unsplit = system_by(Some(Instant::now()))?;
+    Explorer::new(session, &unsplit)
+        .roam(&[], |session| session.outcome.calls >= OPENING.0 || session.has_used_part(OPENING.1))?;
+    if session.is_over() {
+        return Ok(());
+    }
+
+    let system = system_by(session.half_time())?;
     let plan = sequences::plan(&system)?;
     session.end_planning();
-
-    let mut explorer = Explorer {
-        session,
-        system: &system,
-        chooser: Chooser::new(&system, options.calls.seed),
-        rng: Rng::with_seed(!options.calls.seed),
-        has_outputs: model.operations.iter().any(|op| op.with_role(Role::Output).next().is_some()),
-        has_spared: false,
-    };
+    let mut explorer = Explorer::new(session, &system);
     let mut played = 0;
     while played < plan.runs.len() && !explorer.session.is_over() {
         explorer.follow(&plan.runs[played])?;
         played += usize::from(!explorer.session.is_over());
     }
-    explorer.roam(&plan.runs)?;
-    explorer.note_gaps(played, plan.runs.len());
+    explorer.roam(&plan.runs, |_| false)?;
+    explorer.note_gaps(played, &plan);
     Ok(())
 }
 
@@ -58,7 +65,21 @@ struct Explorer<'a, 'c, 'l> {
     has_spared: bool,
 }
 
-impl Explorer<'_, '_, '_> {
+impl<'a, 'c, 'l> Explorer<'a, 'c, 'l> {
+    fn new(session: &'a mut Session<'c, 'l>, system: &'a System<'a>) -> Explorer<'a, 'c, 'l> {
+        let mut rng = Rng::with_seed(system.options.seed.wrapping_add(session.outcome.calls));
+        let has_outputs =
+            system.model.operations.iter().any(|op| op.with_role(Role::Output).next().is_some());
+        Explorer {
+            session,
+            system,
+            chooser: Chooser::new(system, rng.u64(..)),
+            rng,
+            has_outputs,
+            has_spared: false,
+        }
+    }
+
     /// Starts a run and makes the planned calls. Where the program has legally gone another way, a call
     /// that is no longer allowed gives way to one that is. Says whether the run can go on.
     fn follow(&mut self, entries: &[Entry]) -> Result<bool> {
@@ -74,17 +95,18 @@ impl Explorer<'_, '_, '_> {
         Ok(goes_on)
     }
 
-    /// Walks until the session is over. Most walks are short, so that a failure is soon shrunk.
-    fn roam(&mut self, planned: &[Vec<Entry>]) -> Result<()> {
+    /// Walks until that is enough, or the session is over. Most walks are short, so that a failure is
+    /// soon shrunk.
+    fn roam(&mut self, planned: &[Vec<Entry>], is_enough: impl Fn(&Session) -> bool) -> Result<()> {
         let mut idle_walks = 0;
-        while !self.session.is_over() && idle_walks < MAX_IDLE_WALKS {
+        while !self.session.is_over() && !is_enough(self.session) && idle_walks < MAX_IDLE_WALKS {
             let calls = self.session.outcome.calls;
             let detours = if self.rng.u8(..DETOUR_ODDS) == 0 { planned } else { &[] };
             let run = self.rng.choice(detours).map(|run| &run[..self.rng.usize(..=run.len())]);
             let mut goes_on = self.follow(run.unwrap_or_default())?;
             let mut left = 1_u32
                 << if self.rng.u8(..LONG_ODDS) == 0 { self.rng.u32(9..=11) } else { self.rng.u32(1..=8) };
-            while goes_on && left > 0 {
+            while goes_on && left > 0 && !is_enough(self.session) {
                 (goes_on, left) = (self.step()?, left - 1);
             }
             idle_walks = if self.session.outcome.calls == calls { idle_walks + 1 } else { 0 };
@@ -134,12 +156,15 @@ impl Explorer<'_, '_, '_> {
         call.into()
     }
 
-    fn note_gaps(&mut self, played: usize, planned: usize) {
-        let is_spared = self.has_spared && !self.wants_refusals();
+    fn note_gaps(&mut self, played: usize, plan: &Plan) {
+        let (is_spared, planned) = (self.has_spared && !self.wants_refusals(), plan.runs.len());
         if self.session.has_finding() {
             return;
         }
         let notes = &mut self.session.outcome.notes;
+        if plan.is_cut_short {
+            notes.push("planning ran out of time, so some goals may not be met; raise --max-time".into());
+        }
         if played < planned {
             notes.push(format!("the budget ended after {played} of the {planned} runs that meet the goals"));
         }

@@ -68,7 +68,7 @@ pub fn run(model: &Model, options: &DriveOptions, listener: &mut dyn Listener) -
     let protocol = Protocol::new(&catalog, &options.log)?;
     let mut session = Session::start(&protocol, options, listener)?;
     if options.inject {
-        let script = Script::generate(&catalog, &options.calls)?;
+        let script = Script::generate(&catalog, &options.calls, session.half_time())?;
         session.end_planning();
         session.outcome.undecided_domains = script.undecided_domains;
         session.play(script.calls)?;

@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -23,11 +24,15 @@ pub struct Script {
 }
 
 impl Script {
-    /// The suite that `generate` would write.
-    pub fn generate(catalog: &Catalog, options: &SequenceOptions) -> Result<Script> {
+    /// The suite that `generate` would write, or as much of it as is solved by the deadline.
+    pub fn generate(
+        catalog: &Catalog,
+        options: &SequenceOptions,
+        deadline: Option<Instant>,
+    ) -> Result<Script> {
         let SequenceOptions { split, tactics, invalid, seed, .. } = options.clone();
         let options = SuiteOptions { split, tactics, invalid, seed, ..SuiteOptions::default() };
-        let suite = suite::generate(catalog.model(), &options, &Folder::default(), |_| {})?;
+        let suite = suite::generate(&catalog.model().until(deadline), &options, &Folder::default(), |_| {})?;
         let undecided_domains =
             suite.manifest.operations.iter().map(|entry| entry.count_domains("unknown")).sum();
         let mut script = Script { calls: Vec::new(), is_injected: true, undecided_domains };

@@ -38,7 +38,7 @@ impl<'c, 'l> Session<'c, 'l> {
 
     /// The moment by which planning should end.
     pub fn half_time(&self) -> Option<Instant> {
-        self.start.checked_add(self.trial.options.max_time? / 2)
+        self.deadline?.checked_sub(self.trial.options.max_time? / 2)
     }
 
     /// Leaves the calls half of the time, even if the planning has overrun.
@@ -59,6 +59,14 @@ impl<'c, 'l> Session<'c, 'l> {
         self.has_finding()
             || self.trial.options.max_steps.is_some_and(|limit| self.outcome.calls >= limit)
             || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// Whether one part in so many of the budget is spent.
+    pub fn has_used_part(&self, parts: u32) -> bool {
+        let DriveOptions { max_steps, max_time, .. } = *self.trial.options;
+        let left = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        max_steps.is_some_and(|limit| self.outcome.calls >= limit / u64::from(parts))
+            || max_time.zip(left).is_some_and(|(time, left)| left <= time - time / parts)
     }
 
     /// Makes a call, and says whether its run can go on.

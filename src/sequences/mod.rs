@@ -44,6 +44,8 @@ pub struct SequenceOptions {
     /// About how many calls the search for distant goals may try.
     pub budget: u64,
     pub seed: u64,
+    /// Whether to use the solver's dear engines, which mostly serve to say why a goal was not reached.
+    pub thorough: bool,
     /// Past this, planning stops and gives the runs that it has, which may leave out reached goals.
     pub deadline: Option<Instant>,
 }
@@ -57,6 +59,7 @@ impl Default for SequenceOptions {
             max_length: 10_000,
             budget: 1_000_000,
             seed: 0,
+            thorough: true,
             deadline: None,
         }
     }
@@ -67,6 +70,8 @@ pub struct Plan {
     pub runs: Vec<Run>,
     /// One for each of the system's goals.
     pub fates: Vec<Fate>,
+    /// Whether the deadline may have cost it some goals.
+    pub is_cut_short: bool,
 }
 
 /// The calls that follow the initialisation.
@@ -92,5 +97,7 @@ pub enum Purpose {
 pub fn plan(system: &System) -> Result<Plan> {
     system.require_initialisation()?;
     let (witnesses, fates) = search::survey(system);
-    Ok(Plan { runs: tour::runs(system, &witnesses), fates })
+    let is_cut_short = system.is_pressed() && fates.contains(&Fate::NotFound);
+    let runs = tour::runs(system, &witnesses);
+    Ok(Plan { runs, fates, is_cut_short: is_cut_short || system.is_overdue() })
 }

@@ -64,7 +64,7 @@ type Progress<T = ()> = Result<T, Trail>;
 impl Approach<'_> {
     /// A run to the quarry that continues one of the seeds, or else the run that came nearest.
     pub fn run(&self, walker: &mut Walker, seeds: Vec<Trail>) -> Result<Trail, Trail> {
-        let (first, latest) = (seeds[0].clone(), walker.simulator.spent);
+        let (first, latest) = (seeds[0].clone(), walker.simulator.spent());
         let (nodes, queue, seen) = Default::default();
         let mut search = Search { approach: self, walker, nodes, queue, seen, nearest: 0, latest };
         let progress = search.explore(seeds);
@@ -85,10 +85,10 @@ impl<'s> Search<'_, 's> {
         for trail in seeds {
             self.visit(trail, None, Vec::new())?;
         }
-        self.latest = self.walker.simulator.spent;
+        self.latest = self.walker.simulator.spent();
         let (limit, moves) = (self.latest + self.approach.budget, self.moves());
         let Some(mut lap) = self.nodes.get(self.nearest).cloned() else { return Ok(()) };
-        while self.walker.simulator.spent < limit.min(self.latest + self.approach.patience)
+        while self.walker.simulator.spent() < limit.min(self.latest + self.approach.patience)
             && !self.system().is_overdue()
             && let Some(Reverse((priority, length, at))) = self.queue.pop()
         {
@@ -109,7 +109,7 @@ impl<'s> Search<'_, 's> {
                 }
                 lap = nearest.clone();
             }
-            self.walker.simulator.spent += 1;
+            self.walker.simulator.charge(1);
         }
         Ok(())
     }
@@ -236,7 +236,7 @@ impl<'s> Search<'_, 's> {
         self.queue.push(Reverse((distance, trail.length(), at)));
         self.nodes.push(Node { trail, distance, hint, recipe });
         if distance < self.nodes[self.nearest].distance {
-            (self.nearest, self.latest) = (at, self.walker.simulator.spent);
+            (self.nearest, self.latest) = (at, self.walker.simulator.spent());
         }
         Ok(Some(at))
     }

@@ -59,8 +59,8 @@ impl<'s> Explorer<'s> {
         &mut self.chooser.walker
     }
 
-    fn spent(&self) -> u64 {
-        self.chooser.walker.simulator.spent
+    pub fn spent(&self) -> u64 {
+        self.chooser.walker.simulator.spent()
     }
 
     pub fn is_open(&self, goal: GoalId) -> bool {
@@ -142,7 +142,7 @@ impl<'s> Explorer<'s> {
             if self.walk(landmark.unwrap_or(&start).clone()) {
                 latest = self.spent();
             }
-            self.walker().simulator.spent += 1;
+            self.walker().simulator.charge(1);
         }
     }
 

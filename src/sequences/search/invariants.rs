@@ -141,13 +141,13 @@ struct Induction<'a> {
 
 impl<'a> Induction<'a> {
     fn new(system: &'a System, operation: &Operation) -> Induction<'a> {
-        let System { model, start, .. } = system;
+        let System { hurried: model, start, .. } = system;
         let mut given = suite::constants::pins(model, operation, &start.constants);
         given.push(operation.body.clone());
         let kept = Outline::of(model, operation, &given);
         let primes = operation.with_role(Role::After).map(|each| (unprimed(&each.var), Term::var(&each.var)));
         let primes = primes.filter(|(before, _)| !kept.keeps(before)).collect();
-        Induction { system, session: model.session(operation), given, primes }
+        Induction { system, session: model.session(operation).hasty(), given, primes }
     }
 
     /// The candidates that are not proved true afterwards. If they are `assumed`, they held before.
@@ -158,8 +158,7 @@ impl<'a> Induction<'a> {
             let before = candidates.iter().filter(|each| assumed && !broken.contains(*each)).cloned();
             let breach = Term::or(group.iter().map(|each| not_true(&each.substitute(&self.primes))));
             let literals = self.given.iter().cloned().chain(before).chain([breach]).collect_vec();
-            let outcome =
-                (unknowns < PATIENCE && !self.system.is_pressed()).then(|| self.session.decide(&literals));
+            let outcome = (unknowns < PATIENCE).then(|| self.session.decide(&literals));
             let (failed, others): (Vec<_>, Vec<_>) = match &outcome {
                 Some(Outcome::Impossible(_)) => continue,
                 Some(Outcome::Witness(values)) => group.iter().partition(|each| self.fails(each, values)),

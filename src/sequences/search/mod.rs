@@ -2,6 +2,7 @@
 //!
 //! The cheapest means come first: random walks (`explorer`), listing every state, a best-first search
 //! by distance (`approach`), inductive `invariants`, and the solver on a few steps (`unroll`).
+//! One question to the solver costs as much as thousands of calls, so most go to its cheap engines alone.
 
 mod approach;
 mod explorer;
@@ -17,6 +18,7 @@ pub(super) use approach::{Approach, Quarry};
 pub(super) use explorer::Witness;
 
 use self::explorer::Explorer;
+use self::proofs::Effort;
 use self::unroll::Unroller;
 use super::system::{Request, System, Targets};
 
@@ -37,22 +39,25 @@ pub enum Fate {
 
 /// For each goal, the best run that was found to end in it, and its fate.
 pub(super) fn survey(system: &System) -> (Vec<Option<Witness>>, Vec<Fate>) {
-    let mut explorer = Explorer::new(system);
+    let (mut explorer, budget) = (Explorer::new(system), system.options.budget);
     explorer.roam();
     let missed = explorer.exhaust();
-    let open = explorer.open();
-    proofs::infeasible(system, &open).into_iter().for_each(|goal| explorer.settle(goal, Fate::Infeasible));
+    if missed.is_empty() {
+        explorer.pursue(PATIENCE[0], budget / 4);
+    }
+    proofs::infeasible(system, &mut explorer, Effort::Cheap);
     for (goal, reason) in missed {
         explorer.settle(goal, Fate::Unreachable(reason));
     }
-
-    let budget = system.options.budget;
-    explorer.pursue(PATIENCE[0], budget / 2);
-    for (goal, reason) in proofs::unreachable(system, &explorer.open(), &explorer.states()) {
-        explorer.settle(goal, Fate::Unreachable(reason));
+    explorer.pursue(PATIENCE[1], budget / 2);
+    if system.options.thorough {
+        proofs::unreachable(system, &mut explorer);
     }
     Unroller::new(system).complete(&mut explorer);
-    explorer.pursue(PATIENCE[1], budget / 2);
+    explorer.pursue(PATIENCE[0], budget / 4);
+    if system.options.thorough {
+        proofs::infeasible(system, &mut explorer, Effort::Dear);
+    }
     explorer.finish()
 }
 

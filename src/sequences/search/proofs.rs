@@ -5,37 +5,49 @@ use rayon::prelude::*;
 use zoracle_grammar::core::{Op, Term};
 use zoracle_solver::{Outcome, Session};
 
-use super::invariants;
+use super::explorer::Explorer;
+use super::{Fate, invariants};
 use crate::domains::Outline;
 use crate::domains::terms::shortened;
-use crate::sequences::system::{GoalId, State, System};
+use crate::sequences::system::{GoalId, System};
 
 /// After this many undecided goals of an operation, the solver is asked about no more of them.
 const PATIENCE: usize = 3;
 /// A reason is cut to this many characters.
 const MAX_REASON: usize = 200;
 
-/// Those of the goals that no state allows.
-pub fn infeasible(system: &System, goals: &[GoalId]) -> Vec<GoalId> {
-    refuted(system, goals, &[]).into_iter().map(|(goal, _)| goal).collect()
+/// Which of the solver's engines are asked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    Cheap,
+    Dear,
 }
 
-/// Those of the goals that an inductive invariant rules out, each with it as the reason. The
-/// `reached` states suggest the invariants.
-pub fn unreachable(system: &System, goals: &[GoalId], reached: &[State]) -> Vec<(GoalId, String)> {
-    if goals.is_empty() || system.is_pressed() {
-        return Vec::new();
+/// Settles the open goals that no state allows.
+pub fn infeasible(system: &System, explorer: &mut Explorer, effort: Effort) {
+    for (goal, _) in refuted(system, &explorer.open(), &[], effort) {
+        explorer.settle(goal, Fate::Infeasible);
     }
-    let invariants = invariants::inductive(system, invariants::candidates(system, goals, reached));
+}
+
+/// Settles the open goals that an inductive invariant rules out, each with it as the reason. The
+/// states that were reached suggest the invariants.
+pub fn unreachable(system: &System, explorer: &mut Explorer) {
+    let goals = explorer.open();
+    if goals.is_empty() {
+        return;
+    }
+    let invariants =
+        invariants::inductive(system, invariants::candidates(system, &goals, &explorer.states()));
     if invariants.is_empty() {
-        return Vec::new();
+        return;
     }
-    let explained = refuted(system, goals, &invariants).into_iter().map(|(goal, used)| {
+    for (goal, used) in refuted(system, &goals, &invariants, Effort::Cheap) {
         let used = if used.is_empty() { invariants.clone() } else { used };
         let text = Term::and(used.iter().map(plainly)).display(system.model.spec()).to_string();
-        (goal, format!("every reachable state has {}", shortened(text, MAX_REASON)))
-    });
-    explained.collect()
+        let reason = format!("every reachable state has {}", shortened(text, MAX_REASON));
+        explorer.settle(goal, Fate::Unreachable(reason));
+    }
 }
 
 /// An invariant as it reads best, which is without regard to where it may be undefined.
@@ -48,7 +60,7 @@ fn plainly(invariant: &Term) -> Term {
 
 /// The goals that cannot be met where these facts hold, each with the facts that it clashes with.
 /// The goals within a domain that is refuted are left out.
-fn refuted(system: &System, goals: &[GoalId], facts: &[Term]) -> Vec<(GoalId, Vec<Term>)> {
+fn refuted(system: &System, goals: &[GoalId], facts: &[Term], effort: Effort) -> Vec<(GoalId, Vec<Term>)> {
     let kind = |goal: &GoalId| (system.goals[*goal].op, system.goals[*goal].domain.is_some());
     let groups = goals.chunk_by(|a, b| kind(a) == kind(b)).collect_vec();
     let refuted = groups.into_par_iter().with_max_len(1).flat_map_iter(|goals| {
@@ -61,7 +73,14 @@ fn refuted(system: &System, goals: &[GoalId], facts: &[Term]) -> Vec<(GoalId, Ve
             {
                 continue;
             }
-            match session.decide(&[facts, &pins, &system.literals(goal)].concat()) {
+            let literals = [facts, &pins, &system.literals(goal)].concat();
+            let outcome = match session.glance(&literals) {
+                Outcome::Unknown(_) if effort == Effort::Dear && session.refutes(&literals) => {
+                    session.glance(&literals)
+                }
+                outcome => outcome,
+            };
+            match outcome {
                 Outcome::Impossible(core) => {
                     found.push((goal, core.iter().filter_map(|&at| facts.get(at)).cloned().collect()))
                 }
@@ -79,7 +98,7 @@ fn session(system: &System, goal: GoalId) -> Session {
     let goal = &system.goals[goal];
     let operation = system.catalog.operation(goal.op);
     match goal.domain {
-        Some(_) => system.model.session(operation),
-        None => Outline::session_before(system.model, operation, |fact| system.is_of_state(fact)),
+        Some(_) => system.hurried.session(operation),
+        None => Outline::session_before(&system.hurried, operation, |fact| system.is_of_state(fact)),
     }
 }

@@ -5,6 +5,7 @@ use zoracle_grammar::core::{Substitution, Term, Type, Var};
 use zoracle_solver::{Assignment, Outcome, Session};
 
 use super::explorer::Explorer;
+use crate::Model;
 use crate::rows::OpId;
 use crate::sequences::system::{GoalId, Request, System};
 use crate::sequences::walk::{Effect, Step, Trail, size};
@@ -17,7 +18,7 @@ const MAX_OPERATIONS: usize = 6;
 const MAX_SIZE: usize = 64;
 /// What all the questions together may cost: one for each call in them, and more if undecided.
 const BUDGET: usize = 240;
-const UNDECIDED: usize = 60;
+const UNDECIDED: usize = 20;
 
 pub struct Unroller<'s> {
     system: &'s System<'s>,
@@ -80,10 +81,10 @@ impl<'s> Unroller<'s> {
         let inputs = ops.flat_map(|(time, op)| {
             system.actions[op].inputs.iter().map(move |&slot| at(system.var(slot), time))
         });
-        let mut session =
-            Session::new(&system.model.theory, &inputs.unique().collect_vec(), &[], &system.model.solver);
+        let Model { theory, solver, .. } = &system.hurried;
+        let mut session = Session::new(theory, &inputs.unique().collect_vec(), &[], solver).hasty();
         self.spent += 1 + calls;
-        match session.witness(&literals, &[]) {
+        match session.decide(&literals) {
             Outcome::Witness(values) => self.replay(explorer, from, goal, calls, &values),
             Outcome::Impossible(_) => None,
             Outcome::Unknown(_) => {

@@ -75,7 +75,7 @@ struct Drafter<'a> {
 
 impl Drafter<'_> {
     fn drafts(mut self) -> Vec<Draft> {
-        let System { model, options, domains, .. } = self.system;
+        let System { hurried: model, options, domains, .. } = self.system;
         let goals = tactics::goals(model, self.operation, &domains[self.op], &options.tactics);
         let mut drafts = Vec::new();
         for (index, domain) in domains[self.op].list.iter().enumerate() {
@@ -120,7 +120,7 @@ impl Drafter<'_> {
 
     /// The goals of a suite's invalid rows, each as narrow as its row showed that it can be.
     fn refusals(&mut self) -> Draft {
-        let System { model, domains, start, .. } = self.system;
+        let System { hurried: model, domains, start, .. } = self.system;
         let tactics = TacticOptions { tactics: Vec::new(), ..TacticOptions::default() };
         let options = SuiteOptions { invalid: true, tactics, ..SuiteOptions::default() };
         let tests = Tests::of(model, self.operation, &domains[self.op], &options, &start.constants);

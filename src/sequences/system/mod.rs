@@ -52,17 +52,21 @@ pub struct System<'m> {
     pub(super) program: Program,
     pub(super) actions: Vec<Action>,
     pub(super) areas: Vec<Area>,
-    ready: Instant,
+    /// The model, with a solver that gives up when the search for goals should stop.
+    pub(super) hurried: Model,
 }
 
 impl<'m> System<'m> {
     /// Splits each operation, and so asks the solver. Fails if it finds no initial state.
+    ///
+    /// What the options' deadline leaves no time for stays unsplit, as a domain that is undecided.
     pub fn new(model: &'m Model, options: &SequenceOptions) -> Result<System<'m>> {
         options.tactics.validate(model)?;
+        let hurried = model.until(options.deadline.map(with_time_to_spare));
         let operations = model.operations.par_iter().with_max_len(1);
         let domains: Vec<Domains> =
-            operations.map(|operation| domains::split(model, operation, &options.split)).collect();
-        let constants = suite::constants::choose(model, options.seed, |op, _| Some(&domains[op]));
+            operations.map(|operation| domains::split(&hurried, operation, &options.split)).collect();
+        let constants = suite::constants::choose(&hurried, options.seed, |op, _| Some(&domains[op]));
         let vars = state_variables(model);
         let start = Start::find(model, &vars, &domains, &constants, options.seed)?;
 
@@ -81,9 +85,10 @@ impl<'m> System<'m> {
             program,
             actions,
             areas: Vec::new(),
-            ready: Instant::now(),
+            hurried,
         };
         (system.areas, system.goals) = goals::compile(&system);
+        system.hurried.solver.deadline = options.deadline.map(with_time_to_spare);
         Ok(system)
     }
 
@@ -178,9 +183,7 @@ impl<'m> System<'m> {
 
     /// Whether the search for goals should stop, so that the runs can be built before the deadline.
     pub(super) fn is_pressed(&self) -> bool {
-        self.options.deadline.is_some_and(|deadline| {
-            self.ready.elapsed() >= deadline.saturating_duration_since(Instant::now())
-        })
+        self.hurried.solver.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     pub(super) fn require_initialisation(&self) -> Result<()> {
@@ -190,6 +193,11 @@ impl<'m> System<'m> {
         let cause = "no schema has \"init\" in its name and one copy of the state; name one with --init";
         Err(Error::Input(format!("the spec has no initial state: {cause}")))
     }
+}
+
+/// The moment at which a stage should end, to leave the later ones a third of the time.
+fn with_time_to_spare(deadline: Instant) -> Instant {
+    deadline - deadline.saturating_duration_since(Instant::now()) / 3
 }
 
 /// The variables that a run carries from call to call. A test supplies any other plain variable.

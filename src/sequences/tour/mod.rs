@@ -75,14 +75,17 @@ struct Tour<'a, 's> {
 }
 
 impl Tour<'_, '_> {
-    /// Meets at least one more goal.
+    /// Meets at least one more goal. As the budget runs out, it stops looking for short cuts, and then
+    /// reveals the state only once for each domain.
     fn advance(&mut self) {
         let (goal, witness) = self.open[0];
         let length = self.trail.length();
         let has_room = length < self.system.options.max_length
             && (length < LONG_RUN || 4 * witness.trail.length() > LONG_RUN)
             && (self.trail.is_certain() || !witness.grade.is_certain);
-        let onward = has_room.then(|| self.at_hand().or_else(|| self.nearby())).flatten();
+        let is_lean = self.walker.simulator.spent() > self.system.options.budget / 2;
+        let onward =
+            has_room.then(|| self.at_hand().or_else(|| (!is_lean).then(|| self.nearby())?)).flatten();
         let route = onward.unwrap_or_else(|| self.restart(goal, witness));
         let Some((before, last)) = route.last() else { return };
         for step in before.steps_after(self.trail.length()) {
@@ -93,6 +96,9 @@ impl Tour<'_, '_> {
         self.open.retain(|(goal, _)| !met.contains(goal));
         let area = self.system.goals[met[0]].area;
         self.push(last.clone(), Purpose::Goals(met));
+        if self.walker.simulator.spent() > self.system.options.budget && !self.revealer.is_new(area) {
+            return;
+        }
         let room = self.system.options.max_length - route.length();
         for step in self.revealer.reveal(&mut self.walker, &route, area).into_iter().take(room) {
             self.push(step, Purpose::Reveal);

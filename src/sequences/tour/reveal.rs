@@ -53,6 +53,10 @@ impl Revealer {
         Revealer { visits: vec![(0, false); system.areas.len()], obscurity: vec![0; system.vars.len()] }
     }
 
+    pub fn is_new(&self, area: usize) -> bool {
+        self.visits[area].0 == 0
+    }
+
     /// The calls to make after a run whose last step is in this area.
     pub fn reveal(&mut self, walker: &mut Walker, trail: &Trail, area: usize) -> Vec<Step> {
         let system = walker.simulator.system;

@@ -14,6 +14,8 @@ use crate::sequences::system::{Area, Request, State, System, Target};
 const MAX_PHASE: u32 = 9;
 /// So many goals are tried before each domain is tried in turn.
 const TRIES: usize = 12;
+/// After so much work, no more domains are tried.
+const MAX_WORK: u64 = 5_000;
 
 /// Chooses calls at random, aimed at the system's goals, and so at edges and at values in the state.
 ///
@@ -71,8 +73,11 @@ impl<'s> Chooser<'s> {
         let step = (0..TRIES).find_map(|_| self.favoured(state)).or_else(|| {
             let mut domains = system.areas.iter().filter(|area| area.domain.is_some()).collect_vec();
             self.walker.rng.shuffle(&mut domains);
-            let mut turns = domains.iter().cycle().take(3 * domains.len());
-            turns.find_map(|area| self.walker.step_towards(state, area.goals.start))
+            let (walker, mut turns) = (&mut self.walker, domains.iter().cycle().take(3 * domains.len()));
+            let limit = walker.simulator.spent() + MAX_WORK;
+            turns.find_map(|area| {
+                (walker.simulator.spent() < limit).then(|| walker.step_towards(state, area.goals.start))?
+            })
         });
         self.walker.focus.clear();
         self.recent = system.typed_inputs(&step.as_ref()?.request);

@@ -32,17 +32,17 @@ pub enum Unlisted {
 impl Graph {
     /// Gives up past so many states, or once the simulator has done so much more work.
     pub fn of(simulator: &mut Simulator, max_states: usize, budget: u64) -> Result<Graph, Unlisted> {
-        let (system, limit) = (simulator.system, simulator.spent + budget);
+        let (system, limit) = (simulator.system, simulator.spent() + budget);
         let mut graph =
             Graph { states: IndexSet::from_iter([system.start.state.clone()]), edges: Vec::new() };
         while let Some(state) = graph.states.get_index(graph.edges.len()).cloned() {
-            if graph.states.len() > max_states || simulator.spent > limit {
-                return Err(Unlisted::States);
-            }
             let mut edges = Vec::new();
             for (op, action) in system.actions.iter().enumerate() {
                 simulator.enter(&state);
                 for request in simulator.requests(op, &action.accepted).ok_or(Unlisted::Inputs(op))? {
+                    if graph.states.len() > max_states || simulator.spent() > limit || system.is_pressed() {
+                        return Err(Unlisted::States);
+                    }
                     let (effects, coverage) = simulator.effects(&state, &request, MAX_CHOICES);
                     if coverage != Coverage::Complete
                         || !effects.iter().all(|each| each.after.iter().all(|value| value.is_plain()))

@@ -18,6 +18,8 @@ const GUESSING: u64 = 30;
 const SOLVING: u64 = 1_000;
 /// A call costs one more for each so many elements in the state.
 const ELEMENTS_A_CALL: usize = 128;
+/// So many of the evaluator's steps count as a call.
+const STEPS_A_CALL: u64 = 64;
 /// The most initial states that are listed.
 const MAX_INITIAL: usize = 64;
 
@@ -49,8 +51,8 @@ pub struct Simulator<'s> {
     pub system: &'s System<'s>,
     pub frame: Frame,
     pub stepper: Stepper<'s>,
-    /// The work so far, in calls.
-    pub spent: u64,
+    /// The work so far, in calls, apart from the evaluator's steps.
+    charged: u64,
     loaded: State,
     /// For each operation, whether its results had to be guessed.
     guesses: Vec<bool>,
@@ -66,10 +68,19 @@ impl<'s> Simulator<'s> {
             system,
             frame,
             stepper: Stepper::new(&system.catalog, Engine::Auto),
-            spent: 0,
+            charged: 0,
             loaded: State::default(),
             guesses: vec![false; system.actions.len()],
         }
+    }
+
+    /// The work so far, in calls. It is the same on any machine.
+    pub fn spent(&self) -> u64 {
+        self.charged + self.frame.steps_taken() / STEPS_A_CALL
+    }
+
+    pub fn charge(&mut self, calls: u64) {
+        self.charged += calls;
     }
 
     /// Puts a state in the frame.
@@ -109,9 +120,9 @@ impl<'s> Simulator<'s> {
             effects.extend(effect(action, state, |slot| frame.get(slot)));
             if effects.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
-        self.spent += (1 + size(state) / ELEMENTS_A_CALL) as u64;
+        self.charge((1 + size(state) / ELEMENTS_A_CALL) as u64);
         if let Coverage::Partial(_) = coverage {
-            self.spent += GUESSING;
+            self.charge(GUESSING);
             self.guesses[request.op] = true;
         }
         (effects, coverage)
@@ -124,7 +135,7 @@ impl<'s> Simulator<'s> {
         let (mut effects, coverage) = self.effects(state, request, limit);
         if effects.is_empty() && coverage != Coverage::Complete {
             let system = self.system;
-            self.spent += SOLVING;
+            self.charge(SOLVING);
             let call = system.call_with(request.op, &system.given(state, request));
             match self.stepper.complete(&call, &system.carriers()) {
                 Completion::Found(values) if values.keys().all(|var| system.program.slot(var).is_some()) => {

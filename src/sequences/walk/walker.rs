@@ -144,7 +144,7 @@ impl<'s> Walker<'s> {
                 let inputs = slots.iter().map(|&slot| frame.get(slot).cloned()).collect::<Option<_>>()?;
                 best = Some(Aim { inputs, distance });
             }
-            self.simulator.spent += 1;
+            self.simulator.charge(1);
             let broken = distances.iter().positions(|&distance| distance > 0).collect_vec();
             let Some(at) = self.rng.choice(broken).filter(|_| is_drawable) else { break };
             self.mend(op, &target.on_inputs[at], size);
