@@ -1,7 +1,7 @@
 //! A suite's folder. Only the files that its `suite.json` lists are ever replaced or removed.
 
 use std::fmt;
-use std::fs::{self, File};
+use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Suite;
 use super::manifest::{FORMAT, Manifest, OperationEntry};
-use crate::files::FileSet;
+use crate::files::{FileSet, lock_folder};
 use crate::{Error, Result};
 
 const MANIFEST: &str = "suite.json";
@@ -78,7 +78,7 @@ impl Folder {
     pub fn write(&self, suite: &Suite) -> Result<Vec<(String, Change)>> {
         fs::create_dir_all(&self.path).map_err(Error::file(&self.path))?;
         // Shards may share the folder, so it is read again under a lock, where the system has one.
-        let _lock = File::open(&self.path).and_then(|folder| folder.lock().map(|()| folder));
+        let _lock = lock_folder(&self.path);
         let now = Folder::open(&self.path)?;
         let changes = now.changes(suite)?;
         let mut files = FileSet::default();

@@ -3,15 +3,24 @@
 //! The inputs and the unfinished files are recorded for the whole process, so that no caller can
 //! forget an input and a signal handler can clean up.
 
-use std::borrow::Cow;
+mod folder;
+mod spreadsheet;
+
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use itertools::Itertools;
 use tempfile::TempPath;
 
+pub use self::folder::lock_folder;
+pub use self::spreadsheet::inert;
+pub(crate) use self::spreadsheet::is_formula;
 use crate::{Error, Result};
+
+/// How the name of each temporary file and folder starts.
+const TEMPORARY: &str = ".zoracle-";
 
 static INPUTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 /// Each temporary file, with the file that it is to replace.
@@ -96,15 +105,28 @@ impl FileSet {
     pub fn commit(self) -> Result<()> {
         self.drafts.iter().try_for_each(|draft| refuse_input(&draft.target))?;
         // While this is held, an interrupt waits, and so cannot split the set.
-        let mut unfinished = lock(&UNFINISHED);
-        for Draft { target } in &self.drafts {
-            for (_, temporary) in unfinished.extract_if(.., |(other, _)| other == target) {
-                temporary.persist(target).map_err(|failure| Error::file(target)(failure.error))?;
+        let unfinished = lock(&UNFINISHED);
+        let ours = unfinished.iter().filter(|(target, _)| self.drafts.iter().any(|it| it.target == *target));
+        let renames = ours.map(|(target, temporary)| (target.as_path(), Some(&**temporary)));
+        let stale = self.stale.iter().filter(|path| path.exists() && refuse_input(path).is_ok());
+        let steps = renames.chain(stale.map(|path| (path.as_path(), None))).collect_vec();
+        let places = steps.iter().map(|(target, _)| target.parent()?.canonicalize().ok());
+        match places.dedup().exactly_one() {
+            Ok(Some(place)) if steps.len() > 1 => folder::at_once(&place, |place| {
+                let there = |path: &Path| place.join(path.file_name().unwrap_or_default());
+                steps.iter().try_for_each(|&(target, new)| replace(&there(target), new.map(there).as_deref()))
+            })
+            .map_err(Error::file(&place)),
+            _ => {
+                steps.iter().try_for_each(|&(target, new)| replace(target, new).map_err(Error::file(target)))
             }
         }
-        let mut stale = self.stale.iter().filter(|path| path.exists() && refuse_input(path).is_ok());
-        stale.try_for_each(|path| fs::remove_file(path).map_err(Error::file(path)))
     }
+}
+
+/// With no new file, the old one is deleted.
+fn replace(target: &Path, new: Option<&Path>) -> io::Result<()> {
+    new.map_or_else(|| fs::remove_file(target), |new| fs::rename(new, target))
 }
 
 /// Marks a file as an input, which no output of this process may replace. `-` is standard input.
@@ -123,17 +145,6 @@ pub fn abandon(code: i32) -> ! {
 /// Whether a path is `-`.
 pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
-}
-
-/// The text of a CSV cell, marked so that a spreadsheet does not take it for a formula.
-pub fn inert(text: &str) -> Cow<'_, str> {
-    if is_formula(text) { format!("'{text}").into() } else { text.into() }
-}
-
-pub(crate) fn is_formula(text: &str) -> bool {
-    let is_negative =
-        text.strip_prefix('-').is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit()));
-    text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']) && !is_negative
 }
 
 /// A claim on an entry of [`UNFINISHED`].
@@ -176,7 +187,7 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
 fn temporary_beside(target: &Path) -> io::Result<(File, TempPath)> {
     let folder = target.parent().unwrap_or(target);
     let temporary =
-        tempfile::Builder::new().prefix(".zoracle-").make_in(folder, |path| File::create_new(path))?;
+        tempfile::Builder::new().prefix(TEMPORARY).make_in(folder, |path| File::create_new(path))?;
     if let Ok(old) = fs::metadata(target) {
         temporary.as_file().set_permissions(old.permissions())?;
     }
