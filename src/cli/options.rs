@@ -1,5 +1,6 @@
 //! Options that several commands share.
 
+use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
@@ -26,6 +27,9 @@ pub struct ModelArgs {
     /// Give a loose constant its value (repeatable)
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
     pub constants: Vec<(String, String)>,
+    /// Let the solver work this many times as long on an operation before it gives up
+    #[arg(long, value_name = "N")]
+    pub effort: Option<NonZeroU16>,
     /// Write each solver query to this folder, in SMT-LIB
     #[arg(long, value_name = "DIR")]
     pub dump_smt: Option<PathBuf>,
@@ -39,6 +43,7 @@ impl ModelArgs {
             init: self.init.clone(),
             constants: self.constants.clone(),
             solver: Settings { dump: self.dump_smt.clone(), deadline: None },
+            effort: self.effort,
         }
     }
 

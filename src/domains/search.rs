@@ -33,10 +33,10 @@ pub(super) fn all_domains(
         return None;
     }
     let leaves = AtomicUsize::new(0);
-    let search = || Search {
+    let search = |sessions| Search {
         model,
         cases,
-        session: model.session(operation),
+        session: model.session_among(operation, sessions),
         found: Vec::new(),
         patience: Patience::default(),
         leaves: &leaves,
@@ -45,7 +45,7 @@ pub(super) fn all_domains(
 
     let mut open = VecDeque::from([Task { node: Node::root(operation, &cases.root), status: None }]);
     let mut found = {
-        let mut search = search();
+        let mut search = search(2);
         while open.len() < FRONTIER
             && within_limit()
             && let Some(task) = open.pop_front()
@@ -56,7 +56,7 @@ pub(super) fn all_domains(
     };
     let open = Vec::from(open);
     let finish = |chunk: &[Task]| {
-        let (mut search, mut stack) = (search(), Vec::from_iter(chunk.iter().rev().cloned()));
+        let (mut search, mut stack) = (search(CHUNKS), Vec::from_iter(chunk.iter().rev().cloned()));
         while within_limit()
             && let Some(task) = stack.pop()
         {

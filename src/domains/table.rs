@@ -30,12 +30,13 @@ pub struct Entry {
 }
 
 pub fn table(model: &Model, operation: &Operation, domains: &Domains) -> Vec<Entry> {
+    let allowance = model.allowance() / (2 * domains.list.len().div_ceil(CHUNK).max(1)) as u64;
     let entries = |chunk: &[Domain]| {
         let mut writer = Writer {
             model,
             operation,
-            session: model.session(operation),
-            before: Outline::session_before(model, operation, |_| true),
+            session: model.session(operation).within(allowance),
+            before: Outline::session_before(model, operation, |_| true).within(allowance),
             reasons: FxHashMap::default(),
         };
         chunk.iter().map(|domain| writer.entry(domain)).collect_vec()

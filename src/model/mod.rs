@@ -5,6 +5,7 @@ mod context;
 mod discovery;
 mod operation;
 
+use std::num::NonZeroU16;
 use std::path::Path;
 use std::time::Instant;
 
@@ -18,6 +19,11 @@ pub use self::operation::{Operation, Role, Variable};
 use crate::Result;
 use crate::cells::{Codec, Notation};
 
+/// The solver's steps for one stage of the work on an operation, such as splitting it. The operations
+/// share those of the spec, within these bounds.
+const STEPS_FOR_A_SPEC: u64 = 1_600_000_000;
+const STEPS_FOR_AN_OPERATION: (u64, u64) = (50_000_000, 400_000_000);
+
 /// What the user may say about a spec. The default needs nothing.
 #[derive(Clone, Debug, Default)]
 pub struct ModelOptions {
@@ -27,12 +33,15 @@ pub struct ModelOptions {
     /// Loose constants, each with the text of its value.
     pub constants: Vec<(String, String)>,
     pub solver: Settings,
+    /// How many times the usual work the solver may do on an operation.
+    pub effort: Option<NonZeroU16>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Model {
     pub theory: Theory,
     pub solver: Settings,
+    pub effort: u16,
     /// The state schemas of the operations, the most used first.
     pub states: Vec<Name>,
     /// The initialisation of the first state, and of any that share no variable with it, primed.
@@ -60,8 +69,8 @@ impl Model {
         let operation = |schema| Operation::new(&theory, &invariants, schema);
         let init = found.init.as_ref().map(operation);
         let operations = found.operations.into_iter().map(operation).collect();
-        let states = found.states;
-        Ok(Model { theory, solver: options.solver.clone(), states, init, operations, invariants })
+        let (states, effort) = (found.states, options.effort.map_or(1, NonZeroU16::get));
+        Ok(Model { theory, solver: options.solver.clone(), effort, states, init, operations, invariants })
     }
 
     pub fn spec(&self) -> &Spec {
@@ -86,6 +95,18 @@ impl Model {
     /// A solver session over an operation's variables, with its context as the background.
     pub fn session(&self, operation: &Operation) -> Session {
         Session::new(&self.theory, &operation.vars(), &operation.context, &self.solver)
+    }
+
+    /// One of so many [`session`](Self::session)s that share an operation's [`allowance`](Self::allowance).
+    pub fn session_among(&self, operation: &Operation, sessions: usize) -> Session {
+        self.session(operation).within(self.allowance() / sessions.max(1) as u64)
+    }
+
+    /// The solver's steps for one stage of the work on one operation.
+    pub fn allowance(&self) -> u64 {
+        let (least, most) = STEPS_FOR_AN_OPERATION;
+        let share = STEPS_FOR_A_SPEC / self.operations.len().next_power_of_two() as u64;
+        share.clamp(least, most) * u64::from(self.effort)
     }
 
     /// A predicate or expression that the user wrote over an operation's variables, expanded.

@@ -21,7 +21,13 @@ pub(super) fn fingerprint(
 ) -> String {
     let mut digest =
         Digest { model, hasher: Xxh3::new(), hashes: FxHashMap::default(), reached: IndexSet::new() };
-    (env!("CARGO_PKG_VERSION"), &operation.name, OptionsEntry::new(options), options.split.depth)
+    (
+        env!("CARGO_PKG_VERSION"),
+        &operation.name,
+        OptionsEntry::new(options),
+        options.split.depth,
+        model.effort,
+    )
         .hash(&mut digest.hasher);
     let mut roots = operation.context.clone();
     roots.push(operation.body.clone());

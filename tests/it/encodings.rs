@@ -5,7 +5,7 @@ use zoracle::Model;
 use zoracle_grammar::core::Term;
 use zoracle_solver::simplify::assumed;
 use zoracle_solver::smt::Context;
-use zoracle_solver::unbounded::{Effort, Prover};
+use zoracle_solver::unbounded::{Effort, Prover, hypotheses};
 
 const SPEC: &str = r"
 \begin{zed}
@@ -167,12 +167,6 @@ const OTHERS: &str = "
 /// Each has a solution, though some only with an infinite set or a small given set.
 const SATISFIABLE: &str = "
     m = ℕ
-    m = ℕ ; ~ #m ≥ 0
-    ℕ ⊆ m ; m ⊆ n ; ~ #n ≥ 0
-    0 ∈ m ; (∀ x : m • x + 1 ∈ m) ; ~ #m ≥ 0
-    0 ∈ m ; (∀ x : m • ∃ y : m • y > x) ; ~ #m ≥ 0
-    f∼ ∈ ℕ ↣ s ; ~ #s ≥ 0
-    m ∉ 𝔽 ℤ ; ~ #m ≥ 0
     e ∈ s ↣ s ; ran e ≠ s
     m ≠ ∅ ; ~ min m ∈ m
     ∀ x, y : X • x = y
@@ -237,5 +231,8 @@ fn is_refuted(model: &Model, goal: &str) -> bool {
         declarations.into_iter().filter(is_relevant).map(|term| prepare(&term)).collect();
     let literals = [declarations, literals].concat();
     let prover = Prover::new(&model.theory, &Context::default());
-    [Effort::Quick, Effort::Thorough].into_iter().any(|effort| prover.refute(&literals, effort).is_ok())
+    let finite = hypotheses(&model.theory, &literals);
+    [Effort::Quick, Effort::Thorough]
+        .into_iter()
+        .any(|effort| prover.refute(&literals, &finite, effort).is_ok())
 }

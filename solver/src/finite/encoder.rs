@@ -15,7 +15,7 @@ use super::literals::{Literal, Polarity};
 use super::sym::{Env, Partial, Set, Sym};
 use super::unknowns::Unknown;
 use crate::Theory;
-use crate::smt::Id;
+use crate::smt::{Context, Id, Work};
 
 pub(super) struct Encoder {
     pub theory: Theory,
@@ -37,6 +37,7 @@ pub(super) struct Encoder {
     pub quantifiers: Cell<usize>,
     pub caveat: Cell<Caveat>,
     pub steps_left: Cell<usize>,
+    context: Context,
 }
 
 /// What stands between a formula and the term that it encodes.
@@ -71,7 +72,7 @@ impl Caveat {
 }
 
 impl Encoder {
-    pub fn new(theory: &Theory, bounds: Bounds) -> Encoder {
+    pub fn new(theory: &Theory, context: &Context, bounds: Bounds) -> Encoder {
         Encoder {
             theory: theory.clone(),
             bounds,
@@ -90,11 +91,13 @@ impl Encoder {
             quantifiers: Cell::new(0),
             caveat: Cell::new(Caveat::NONE),
             steps_left: Cell::new(0),
+            context: context.clone(),
         }
     }
 
     pub fn spend(&self, steps: usize) -> Encoded<()> {
         self.steps_left.set(self.steps_left.get().checked_sub(steps).ok_or(Snag::TooLarge)?);
+        self.context.meter().count(Work::Encoding, steps);
         Ok(())
     }
 

@@ -174,7 +174,7 @@ impl Finder {
                     bounds.stock.extend(&old.encoder.bounds.stock);
                 }
                 Engine::new(
-                    Encoder::new(&self.theory, bounds),
+                    Encoder::new(&self.theory, &self.context, bounds),
                     Solver::new(&self.context, Purpose::Witnesses),
                 )
             }

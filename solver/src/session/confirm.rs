@@ -6,8 +6,9 @@ use zoracle_grammar::core::{Binder, Kind, Op, Substitution, Term, Var};
 
 use super::dependencies::carrier_of;
 use super::steps::CROWD;
-use super::{Outcome, Session, Settings};
+use super::{Outcome, Session};
 use crate::eval::{Expression, Frame, Predicate, Program};
+use crate::smt::{Context, Work};
 use crate::{Assignment, Stop, Theory, Truth, Value};
 
 /// How many sessions may be confirming each other's witnesses.
@@ -17,7 +18,7 @@ const STEPS_IN_A_CROWD: u32 = 50_000;
 
 pub(super) struct Judge {
     theory: Theory,
-    settings: Settings,
+    context: Context,
     depth: usize,
     predicates: FxHashMap<Term, Compiled<Predicate>>,
     expressions: FxHashMap<Term, Compiled<Expression>>,
@@ -33,7 +34,13 @@ struct Compiled<T> {
 }
 
 impl<T> Compiled<T> {
-    fn new(theory: &Theory, term: &Term, compile: fn(&Program, &Term) -> T) -> Compiled<T> {
+    fn new(
+        theory: &Theory,
+        context: &Context,
+        term: &Term,
+        compile: fn(&Program, &Term) -> T,
+    ) -> Compiled<T> {
+        context.meter().count(Work::Building, term.subterms().len());
         let own = term.free_vars().iter().filter(|var| theory.recursive(var).is_none()).cloned();
         let carriers = theory.spec().given_sets.iter().map(Var::carrier);
         let vars: Vec<Var> = own.chain(theory.relevant([term]).0).chain(carriers).unique().collect();
@@ -53,18 +60,18 @@ impl<T> Compiled<T> {
 }
 
 impl Judge {
-    pub fn new(theory: &Theory, settings: &Settings, depth: usize) -> Judge {
+    pub fn new(theory: &Theory, context: &Context, depth: usize) -> Judge {
         let (predicates, expressions, settled) = Default::default();
-        Judge { theory: theory.clone(), settings: settings.clone(), depth, predicates, expressions, settled }
+        Judge { theory: theory.clone(), context: context.clone(), depth, predicates, expressions, settled }
     }
 
     pub fn value(&mut self, term: &Term, values: &Assignment) -> Result<Value, Stop> {
         if let Some(value) = term.as_var().and_then(|var| values.get(var)) {
             return Ok(value.clone());
         }
-        let compile = || Compiled::new(&self.theory, term, Program::expression);
+        let compile = || Compiled::new(&self.theory, &self.context, term, Program::expression);
         let (expression, frame) = self.expressions.entry(term.clone()).or_insert_with(compile).load(values);
-        expression.value(frame)
+        metered(&self.context, frame, |frame| expression.value(frame))
     }
 
     pub fn closed_truth(&self, predicate: &Term) -> Truth {
@@ -74,7 +81,7 @@ impl Judge {
         if self.depth > 0 {
             frame.limit_steps(STEPS_IN_A_CROWD);
         }
-        program.predicate(predicate).truth(&mut frame)
+        metered(&self.context, &mut frame, |frame| program.predicate(predicate).truth(frame))
     }
 
     /// Whether the evaluator by itself finds them all true.
@@ -102,12 +109,12 @@ impl Judge {
     }
 
     fn holds(&mut self, term: &Term, values: &Assignment) -> Result<bool, String> {
-        let compile = || Compiled::new(&self.theory, term, Program::predicate);
+        let compile = || Compiled::new(&self.theory, &self.context, term, Program::predicate);
         let (predicate, frame) = self.predicates.entry(term.clone()).or_insert_with(compile).load(values);
         let is_small = |value: &Value| value.as_set().is_none_or(|set| set.len() <= CROWD);
         let is_crowd = values.len() > CROWD && values.values().all(is_small);
         frame.limit_steps(if is_crowd { STEPS_IN_A_CROWD } else { u32::MAX });
-        predicate.holds(frame)
+        metered(&self.context, frame, |frame| predicate.holds(frame))
     }
 
     /// Whether the predicate can be shown to have that truth value: an ∃ by values that are
@@ -154,18 +161,24 @@ impl Judge {
         let key = [&pins[..], std::slice::from_ref(&claim)].concat();
         *self.settled.entry(key).or_insert_with(|| {
             let decide = |vars: &[Var], literal: Term| {
-                Session::nested(&self.theory, vars, &pins, &self.settings, self.depth + 1).decide(&[literal])
+                Session::nested(&self.theory, vars, &pins, &self.context, self.depth + 1).decide(&[literal])
             };
             match opened(&claim) {
                 Some((vars, body)) => matches!(decide(&vars, body), Outcome::Witness(found)
                     if found.keys().filter(|var| carrier_of(var).is_some()).all(|carrier| values.contains_key(carrier))),
                 None => {
-                    let mut session = Session::nested(&self.theory, &[], &pins, &self.settings, DEEPEST);
+                    let mut session = Session::nested(&self.theory, &[], &pins, &self.context, DEEPEST);
                     session.refutes(&[claim.not_true()])
                 }
             }
         })
     }
+}
+
+fn metered<T>(context: &Context, frame: &mut Frame, run: impl FnOnce(&mut Frame) -> T) -> T {
+    let (before, result) = (frame.steps_taken(), run(frame));
+    context.meter().count(Work::Evaluating, (frame.steps_taken() - before) as usize);
+    result
 }
 
 /// The variables and the body of a claim that some values exist.

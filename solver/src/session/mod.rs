@@ -7,6 +7,7 @@ mod cases;
 mod confirm;
 mod dependencies;
 mod explain;
+mod finiteness;
 mod groups;
 mod instantiate;
 mod parameters;
@@ -29,7 +30,11 @@ use self::confirm::Judge;
 use self::dependencies::Dependencies;
 use self::portfolio::{Goal, Portfolio, Stage, Verdict};
 use self::reduce::{Reduced, Reducer};
+use crate::smt::{Context, Work};
 use crate::{Assignment, Theory, Value};
+
+/// How many more times the steps of an undecided question are taken off the allowance.
+const FORFEIT: u64 = 2;
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -68,7 +73,7 @@ pub struct Session {
     /// Not so where the session helps to confirm a witness, which may be to confirm an axiom.
     assumes_axioms: bool,
     stages: &'static [Stage],
-    deadline: Option<Instant>,
+    context: Context,
 }
 
 /// The conjuncts that must be true, and the variables that need values.
@@ -83,7 +88,7 @@ struct Question {
 
 impl Session {
     pub fn new(theory: &Theory, vars: &[Var], background: &[Term], settings: &Settings) -> Session {
-        Session::nested(theory, vars, background, settings, 0)
+        Session::nested(theory, vars, background, &Context::new(settings.dump.clone(), settings.deadline), 0)
     }
 
     /// Makes the session leave equations and closed facts to the encodings, and not to the evaluator.
@@ -95,6 +100,19 @@ impl Session {
     /// Makes the session answer *unknown* where the cheap engines do not suffice.
     pub fn hasty(self) -> Session {
         Session { stages: &Stage::ALL[..2], ..self }
+    }
+
+    /// Makes every answer *unknown* once the session has [`spent`](Self::spent) so many steps. Those
+    /// that go into an undecided question count several times, so that a hopeless search ends early.
+    pub fn within(self, steps: u64) -> Session {
+        self.context.meter().allow(steps);
+        self
+    }
+
+    /// The work done so far by all the engines. It is the same on every machine, and about four
+    /// million steps take a second.
+    pub fn spent(&self) -> u64 {
+        self.context.meter().spent()
     }
 
     /// Can all the literals, which are any predicates, be true together? Any witness will do.
@@ -121,7 +139,7 @@ impl Session {
         theory: &Theory,
         vars: &[Var],
         background: &[Term],
-        settings: &Settings,
+        context: &Context,
         depth: usize,
     ) -> Session {
         Session {
@@ -130,17 +148,18 @@ impl Session {
             background: background.iter().flat_map(Term::conjuncts).collect(),
             dependencies: Dependencies::new(theory),
             reducer: Reducer::new(theory),
-            portfolio: Portfolio::new(theory, settings),
-            judge: Judge::new(theory, settings, depth),
+            portfolio: Portfolio::new(theory, context),
+            judge: Judge::new(theory, context, depth),
             whole: Vec::new(),
             assumes_axioms: depth == 0,
             stages: &Stage::ALL,
-            deadline: settings.deadline,
+            context: context.clone(),
         }
     }
 
     fn answer(&mut self, literals: &[Term], wishes: Option<&[Term]>) -> Outcome {
         let (question, owners) = self.question(literals, wishes);
+        let before = self.spent();
         if let Some(values) = self.with_small_parameters(&question) {
             return Outcome::Witness(values);
         }
@@ -149,7 +168,10 @@ impl Session {
             Verdict::Impossible(core) => {
                 Outcome::Impossible(core.iter().filter_map(|&at| owners[at]).sorted().dedup().collect())
             }
-            Verdict::Unknown(reason) => Outcome::Unknown(reason),
+            Verdict::Unknown(reason) => {
+                self.context.meter().forfeit(FORFEIT * (self.spent() - before));
+                Outcome::Unknown(reason)
+            }
         }
     }
 
@@ -185,9 +207,10 @@ impl Session {
 
     /// A core lists conjuncts of the question.
     fn solve(&mut self, question: &Question, goal: Goal) -> Verdict {
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            return Verdict::Unknown("the solver ran out of time".into());
+        if let Some(reason) = self.context.meter().stop() {
+            return Verdict::Unknown(reason);
         }
+        self.context.meter().count(Work::Reducing, question.conjuncts.len());
         if let Some(core) = self.portfolio.known_core(&question.conjuncts) {
             return Verdict::Impossible(core);
         }

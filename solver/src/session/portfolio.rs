@@ -5,14 +5,14 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 use zoracle_grammar::core::{Name, Term, Var};
 
-use super::Settings;
 use super::confirm::Judge;
+use super::finiteness::{can_be_finite, with_free_sizes};
 use super::instantiate::instantiated;
 use super::specimens::on_specimens;
-use super::steps::{Progress, Step, cheap_steps, dear_steps, observes_size};
+use super::steps::{Progress, Step, cheap_steps, dear_steps};
 use crate::finite::{Finder, Found, Problem};
 use crate::smt::Context;
-use crate::unbounded::{Effort, Prover};
+use crate::unbounded::{Effort, Prover, hypotheses, observes_size};
 use crate::{Assignment, Theory};
 
 /// How many earlier witnesses are kept, and how many of them are tried on one group.
@@ -22,6 +22,7 @@ const WITNESSES_TRIED: usize = 4;
 const GROUPS_KEPT: usize = 20_000;
 
 pub(super) struct Portfolio {
+    theory: Theory,
     context: Context,
     finder: Finder,
     prover: Prover,
@@ -34,6 +35,8 @@ pub(super) struct Portfolio {
     progress: FxHashMap<Problem, Progress>,
     /// Whether a thorough proof settled the latest group that reached the dear stage.
     proof_first: bool,
+    /// Whether a proof has taken a collection to be finite.
+    has_assumed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -64,15 +67,27 @@ impl Stage {
 }
 
 impl Portfolio {
-    pub fn new(theory: &Theory, settings: &Settings) -> Portfolio {
-        let context = Context::new(settings.dump.clone(), settings.deadline);
-        let (finder, prover) = (Finder::new(theory, &context), Prover::new(theory, &context));
+    pub fn new(theory: &Theory, context: &Context) -> Portfolio {
         let (verdicts, cores, witnesses, progress) = Default::default();
-        Portfolio { context, finder, prover, verdicts, cores, witnesses, progress, proof_first: false }
+        Portfolio {
+            theory: theory.clone(),
+            context: context.clone(),
+            finder: Finder::new(theory, context),
+            prover: Prover::new(theory, context),
+            verdicts,
+            cores,
+            witnesses,
+            progress,
+            proof_first: false,
+            has_assumed: false,
+        }
     }
 
+    /// A core that may rest on finiteness is not kept, since further facts could rule that out.
     pub fn learn(&mut self, core: Vec<Term>) {
-        self.cores.push(core);
+        if !self.has_assumed || !core.iter().any(observes_size) {
+            self.cores.push(core);
+        }
     }
 
     /// The places of predicates that are known not to be true together.
@@ -140,8 +155,8 @@ impl Portfolio {
             _ => cheap_steps(group).to_vec(),
         };
         for step in steps {
-            if self.context.time_left().is_zero() {
-                break;
+            if let Some(reason) = self.context.meter().stop() {
+                return Ok(Verdict::Unknown(reason));
             }
             // A search helps a refutation only by ending, and a wider one is even less likely to.
             let is_idle = goal == Goal::Refutation && !progress.troubles.is_empty();
@@ -149,7 +164,9 @@ impl Portfolio {
             let scale = if is_idle { None } else { progress.scale(group, step, capacities) };
             let found = match &scale {
                 Some(scale) => self.finder.find(group, scale),
-                _ if let Some(core) = self.prove(group, step, &mut progress) => Found::Impossible(core),
+                _ if let Some(core) = self.prove(group, step, &mut progress, judge)? => {
+                    Found::Impossible(core)
+                }
                 _ => continue,
             };
             match found {
@@ -185,18 +202,50 @@ impl Portfolio {
         Ok(Verdict::Unknown(reason))
     }
 
-    fn prove(&mut self, group: &Problem, step: Step, progress: &mut Progress) -> Option<Vec<usize>> {
-        let premises = progress.premises(group, step)?;
+    /// The facts, by index, that a step proves to clash.
+    fn prove(
+        &mut self,
+        group: &Problem,
+        step: Step,
+        progress: &mut Progress,
+        judge: &mut Judge,
+    ) -> Result<Option<Vec<usize>>, Name> {
+        let Some(premises) = progress.premises(group, step) else { return Ok(None) };
         let facts: Vec<Term> = premises.iter().map(|&at| group.facts[at].clone()).collect();
         let effort = if matches!(step, Step::Prove) { Effort::Thorough } else { Effort::Quick };
-        let mut weaker = Vec::new();
-        if !facts.iter().any(observes_size) {
-            weaker.extend(instantiated(&facts));
-            weaker.extend(on_specimens(&facts).filter(|_| effort == Effort::Thorough));
+        let mut finite = hypotheses(&self.theory, &facts);
+        let mut core = self.refute(&facts, &finite, effort);
+        if core.iter().flatten().any(|&at| at >= facts.len()) {
+            self.has_assumed = true;
+            let (wanted, witness) = (finite.len(), self.witness(&with_free_sizes(group), judge)?);
+            finite.retain(|set| {
+                witness.as_ref().is_some_and(|values| can_be_finite(&self.theory, set, values))
+            });
+            if finite.len() < wanted {
+                core = self.refute(&facts, &finite, effort);
+            }
         }
-        let mut attempts = weaker.iter().chain([&facts]);
-        let refute = if progress.is_partial(group) { Prover::refute_part } else { Prover::refute };
-        let core = attempts.find_map(|facts| refute(&self.prover, facts, effort).ok())?;
-        Some(core.into_iter().map(|at| premises[at]).collect())
+        Ok(core.map(|core| core.into_iter().filter_map(|at| premises.get(at).copied()).collect()))
+    }
+
+    /// Tries consequences of the facts that are easier to refute, and then the facts themselves.
+    fn refute(&self, facts: &[Term], finite: &[Term], effort: Effort) -> Option<Vec<usize>> {
+        let mut weaker = Vec::from_iter(instantiated(facts));
+        if effort == Effort::Thorough {
+            weaker.extend(on_specimens(self.theory.spec(), facts));
+        }
+        let mut attempts = weaker.iter().map(Vec::as_slice).chain([facts]);
+        attempts.find_map(|facts| self.prover.refute(facts, finite, effort).ok())
+    }
+
+    fn witness(&mut self, group: &Problem, judge: &mut Judge) -> Result<Option<Assignment>, Name> {
+        for stage in Stage::ALL {
+            match self.solve(group, stage, Goal::Witness, judge)? {
+                Verdict::Witness(values) => return Ok(Some(values)),
+                Verdict::Impossible(_) => break,
+                Verdict::Unknown(_) => {}
+            }
+        }
+        Ok(None)
     }
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use zoracle_grammar::core::{Binder, Kind, Op, Term, Var};
 
 use crate::finite::{Problem, Scale};
+use crate::unbounded::observes_size;
 
 const LEAN: usize = 2;
 const NARROW: usize = 3;
@@ -123,7 +124,7 @@ impl Progress {
     /// The facts, by index, from which a step tries a proof.
     pub fn premises(&mut self, group: &Problem, step: Step) -> Option<Vec<usize>> {
         let all = Vec::from_iter(0..group.facts.len());
-        // The prover must see every fact before it takes a collection to be finite.
+        // A size is often observed to be undefined only together with facts that the search did not need.
         let needs_all = self.core.is_empty() || self.core.iter().any(|&at| observes_size(&group.facts[at]));
         let premises = match step {
             Step::Prove if self.is_partial(group) => return Some(neighbours(&group.facts, &self.core)),
@@ -172,14 +173,6 @@ fn most_troubles(group: &Problem) -> usize {
         Some(_) => 2,
         None => 3,
     }
-}
-
-/// Whether a predicate may be able to tell an undefined `#` from a defined one.
-pub(super) fn observes_size(predicate: &Term) -> bool {
-    let is_observer =
-        |term: &&Term| matches!(term.kind(), Kind::Op(Op::Holds, _) | Kind::Bind(Binder::Set, _));
-    let mut observed = predicate.subterms().into_iter().filter(is_observer).flat_map(Term::subterms);
-    observed.any(|term| matches!(term.as_op(), Some((Op::Card, _))))
 }
 
 /// Capacities whose blocks add up to any size from nothing to well past the largest of these.

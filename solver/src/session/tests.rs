@@ -13,6 +13,7 @@ const PRELUDE: &str = r"
 \end{zed}
 \begin{axdef} fact : \nat \fun \nat \where \forall n : \nat @ fact~n = \IF n = 0 \THEN 1 \ELSE n * fact(n - 1) \end{axdef}
 \begin{axdef} root, guest : A \end{axdef}
+\begin{gendef}[X] any : X \end{gendef}
 ";
 
 /// A schema over the prelude, whose declarations are the background.
@@ -182,6 +183,46 @@ fn a_scope_proves_nothing() {
         r"n : \nat ‖ fact~n > 1000000000 \land n < 30",
     ];
     check(&cases, |outcome| !matches!(outcome, Outcome::Impossible(_)));
+}
+
+#[test]
+fn a_collection_is_taken_to_be_finite_unless_it_is_forced_not_to_be() {
+    let is_refuted = |subject: &mut Subject, facts: &str| {
+        let terms = subject.terms(&[facts, r"\# s < 5", r"\# s \geq 5"]);
+        subject.session.refutes(&[terms[0].clone(), terms[1].not_true(), terms[2].not_true()])
+    };
+    let mut numbers = Subject::new(r"s, t : \power \num");
+    let mut elements = Subject::new(r"s : \power A; r : A \rel A; a : A");
+    assert!(is_refuted(&mut numbers, r"0 \in s \land t = \nat"));
+    assert!(is_refuted(&mut numbers, r"0 \in s \land (\forall x : s | x < 2 @ x + 1 \in s)"));
+    assert!(is_refuted(&mut elements, r"r \in s \inj s \land a \in \ran r"));
+    for facts in [
+        r"s = \nat",
+        r"\nat \subseteq t \subseteq s",
+        r"0 \in s \land (\forall x : s @ x + 1 \in s)",
+        r"0 \in s \land (\forall x : s @ \exists y : s @ y > x)",
+        r"\{ x : \nat | x > \# t \} \subseteq s \land t \subseteq \{1\}",
+        r"s \notin \finset \num",
+    ] {
+        assert!(!is_refuted(&mut numbers, facts), "{facts}");
+    }
+    for facts in [
+        r"r \in s \inj s \land a \in s \setminus \ran r",
+        r"a \in s \land \ran r \subseteq \dom r = s \land r \plus \cap \id A = \emptyset",
+    ] {
+        assert!(!is_refuted(&mut elements, facts), "{facts}");
+    }
+}
+
+#[test]
+fn a_loose_generic_constant_is_never_taken_to_be_undefined() {
+    let open = [
+        r"s : \power A; a : A ‖ \# s = 2 \land a = any[s]",
+        r"a : A ‖ a = any[\{root, guest\}] \land root \neq guest",
+    ];
+    check(&open, |outcome| !matches!(outcome, Outcome::Impossible(_)));
+    have_witnesses(&[r"s : \power A; a : A ‖ a = any[s]"]);
+    check(&[r"s : \power_1 A ‖ any[s] \notin s"], |outcome| matches!(outcome, Outcome::Impossible(_)));
 }
 
 #[test]

@@ -6,9 +6,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use z3_sys::*;
+
+use super::Meter;
 
 /// What the solvers of one session share. Answers depend on all that was done in a context, so
 /// work that must not depend on scheduling gets a new one. Cloning shares it.
@@ -20,7 +22,7 @@ struct Shared {
     z3: OnceCell<Result<z3::Context, String>>,
     symbols: Cell<u64>,
     dump: Option<PathBuf>,
-    deadline: Option<Instant>,
+    meter: Meter,
 }
 
 /// The oldest Z3 that has the interface we link against.
@@ -40,12 +42,11 @@ static VERSION_CHECK: LazyLock<Result<(), String>> = LazyLock::new(|| {
 impl Context {
     /// With a folder, every query is also written there as an SMT-LIB file.
     pub fn new(dump: Option<PathBuf>, deadline: Option<Instant>) -> Context {
-        Context(Rc::new(Shared { dump, deadline, ..Shared::default() }))
+        Context(Rc::new(Shared { dump, meter: Meter::until(deadline), ..Shared::default() }))
     }
 
-    /// No check runs for longer than this.
-    pub fn time_left(&self) -> Duration {
-        self.0.deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()))
+    pub fn meter(&self) -> &Meter {
+        &self.0.meter
     }
 
     /// The pointer is valid while any clone of `self` lives, and so is every term made in it.

@@ -7,9 +7,11 @@ mod arena;
 mod arithmetic;
 mod context;
 mod logic;
+mod meter;
 mod solver;
 mod translate;
 
 pub use arena::{Arena, Func, Head, Id, Sort};
 pub use context::Context;
+pub use meter::{Meter, Work};
 pub use solver::{Answer, Purpose, Solver};

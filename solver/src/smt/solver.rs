@@ -1,6 +1,7 @@
 //! An incremental Z3 solver: assertions, checks under assumptions, cores and models.
 
 use std::collections::hash_map::Entry;
+use std::ffi::CStr;
 use std::mem::MaybeUninit;
 
 use dashu_int::IBig;
@@ -65,7 +66,7 @@ impl Solver {
     }
 
     /// Can the assertions and the assumptions, which are any formulas, all be true? The budget is
-    /// in Z3's `rlimit` steps, of which 500,000 take a few tenths of a second.
+    /// in Z3's `rlimit` steps, of which 500,000 take about a tenth of a second.
     pub fn check(&mut self, arena: &Arena, assumptions: &[Id], budget: u32) -> Answer {
         if let Some(index) = assumptions.iter().position(|&assumption| assumption == Id::FALSE) {
             return Answer::Unsat(vec![index]);
@@ -117,7 +118,7 @@ impl Solver {
         let context = self.translator.context.clone();
         let z3 = context.raw()?;
         let (solver, switches) = self.prepare(arena, assumptions)?;
-        let time_left = u32::try_from(context.time_left().as_millis() + 1).unwrap_or(u32::MAX);
+        let time_left = u32::try_from(context.meter().time_left().as_millis() + 1).unwrap_or(u32::MAX);
         let timeout = SHORTEST_TIMEOUT_MS.max(budget / STEPS_PER_MILLISECOND).min(time_left);
         // SAFETY: the solver is held and the switches are terms of its context. The core is read
         // before any other object is made, and so needs no reference.
@@ -131,7 +132,9 @@ impl Solver {
                 Z3_update_param_value(z3, limit.as_ptr(), c_string(&value.to_string()).as_ptr());
             }
             let answer = Z3_solver_check_assumptions(z3, solver, switches.len() as u32, switches.as_ptr());
-            match context.checked(Some(answer))? {
+            let answer = context.checked(Some(answer))?;
+            context.meter().set_steps_of_z3(steps_so_far(&context, solver)?);
+            match answer {
                 Z3_L_TRUE if self.purpose == Purpose::Proofs => Ok(Answer::Sat),
                 Z3_L_TRUE => {
                     self.release_model();
@@ -160,27 +163,28 @@ impl Solver {
             Some(engine) => engine,
             none => none.insert(Engine::start(&context)?),
         };
-        let solver = engine.raw;
-        // SAFETY (here and below): the solver is held, and the terms are of its context.
-        let assert = |formula| {
-            unsafe { Z3_solver_assert(z3, solver, formula) };
-            context.checked(Some(()))
-        };
-        for &formula in &self.assertions[engine.asserted..] {
-            assert(self.translator.term(arena, formula)?)?;
-        }
+        let fresh =
+            self.assertions[engine.asserted..].iter().map(|&formula| self.translator.term(arena, formula));
+        let mut formulas = fresh.collect::<Result<Vec<_>, _>>()?;
         engine.asserted = self.assertions.len();
+        // SAFETY (here and below): the solver is held, and the terms are of its context.
         for &assumption in assumptions {
             if let Entry::Vacant(entry) = engine.switches.entry(assumption) {
                 let formula = self.translator.term(arena, assumption)?;
                 let sort = context.checked(unsafe { Z3_mk_bool_sort(z3) })?;
                 let switch =
                     context.checked(unsafe { Z3_mk_const(z3, context.fresh_symbol("case")?, sort) })?;
-                assert(context.checked(unsafe { Z3_mk_implies(z3, switch, formula) })?)?;
+                formulas.push(context.checked(unsafe { Z3_mk_implies(z3, switch, formula) })?);
                 entry.insert(switch);
             }
         }
-        Ok((solver, assumptions.iter().map(|assumption| engine.switches[assumption]).collect()))
+        // Z3 walks each assertion afresh, so what the formulas share is walked once only if they are one.
+        if !formulas.is_empty() {
+            let all = context.checked(unsafe { Z3_mk_and(z3, formulas.len() as u32, formulas.as_ptr()) })?;
+            unsafe { Z3_solver_assert(z3, engine.raw, all) };
+            context.checked(Some(()))?;
+        }
+        Ok((engine.raw, assumptions.iter().map(|assumption| engine.switches[assumption]).collect()))
     }
 
     fn release_model(&mut self) {
@@ -216,6 +220,21 @@ impl Engine {
             Z3_params_dec_ref(z3, params);
             accepted.map(|()| Engine { raw, asserted: 0, switches: FxHashMap::default() })
         }
+    }
+}
+
+/// The steps that all the solvers of a context have taken.
+fn steps_so_far(context: &Context, solver: Z3_solver) -> Result<u64, String> {
+    let z3 = context.raw()?;
+    // SAFETY: the solver is held, and its statistics are read before any other object is made.
+    unsafe {
+        let all = context.checked(Z3_solver_get_statistics(z3, solver))?;
+        let is_count = |&at: &u32| CStr::from_ptr(Z3_stats_get_key(z3, all, at)) == c"rlimit count";
+        Ok(match (0..Z3_stats_size(z3, all)).rev().find(is_count) {
+            Some(at) if Z3_stats_is_uint(z3, all, at) => Z3_stats_get_uint_value(z3, all, at).into(),
+            Some(at) => Z3_stats_get_double_value(z3, all, at) as u64,
+            None => 0,
+        })
     }
 }
 

@@ -3,50 +3,69 @@
 use std::ptr::NonNull;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use z3_sys::*;
 
 use super::context::c_string;
-use super::{Arena, Context, Func, Head, Id, Sort};
+use super::{Arena, Context, Func, Head, Id, Sort, Work};
 
 /// Every pointer here was made in `context`, which keeps it alive. That is all that the calls to Z3
 /// need to be safe: it reports an ill-sorted term through its error code.
 pub(super) struct Translator {
     pub context: Context,
-    terms: Vec<Option<Z3_ast>>,
+    closed: Vec<Option<Z3_ast>>,
+    /// The terms with bound variables, by the de Bruijn indices of those.
+    open: FxHashMap<(Id, Indices), Z3_ast>,
     funcs: FxHashMap<Func, Z3_func_decl>,
     sorts: FxHashMap<Sort, Z3_sort>,
 }
 
+type Indices = SmallVec<[Option<u32>; 4]>;
+
 impl Translator {
     pub fn new(context: &Context) -> Translator {
-        let (funcs, sorts) = Default::default();
-        Translator { context: context.clone(), terms: Vec::new(), funcs, sorts }
+        let (closed, open, funcs, sorts) = Default::default();
+        Translator { context: context.clone(), closed, open, funcs, sorts }
     }
 
     pub fn term(&mut self, arena: &Arena, root: Id) -> Result<Z3_ast, String> {
-        self.terms.resize(arena.size(), None);
-        let (mut stack, mut args) = (vec![root], Vec::new());
-        while let Some(&id) = stack.last() {
-            let height = stack.len();
-            if self.terms[id.index()].is_none() {
-                stack.extend(arena.args(id).iter().filter(|arg| self.terms[arg.index()].is_none()));
-                if stack.len() > height {
-                    continue;
-                }
-                args.clear();
-                args.extend(arena.args(id).iter().filter_map(|arg| self.terms[arg.index()]));
-                self.terms[id.index()] = Some(self.node(arena, arena.head(id), &args)?);
-            }
-            stack.pop();
-        }
-        Ok(self.terms[root.index()].expect("the root was translated last"))
+        self.closed.resize(arena.size(), None);
+        self.within(arena, root, &mut Vec::new())
     }
 
-    fn node(&mut self, arena: &Arena, head: &Head, args: &[Z3_ast]) -> Result<Z3_ast, String> {
+    /// A term under quantifiers that bind the variables of `scope`, the innermost last. Z3 could
+    /// number them itself, but would walk the whole body again for each quantifier around it.
+    fn within(&mut self, arena: &Arena, id: Id, scope: &mut Vec<Id>) -> Result<Z3_ast, String> {
+        if let Some(known) = self.closed[id.index()] {
+            return Ok(known);
+        }
+        let index = |var| scope.iter().rev().position(|bound| bound == var).map(|index| index as u32);
+        let key: (Id, Indices) = (id, arena.unbound(id).iter().map(index).collect());
+        if let Some(&known) = self.open.get(&key) {
+            return Ok(known);
+        }
+        let count = if let Head::Forall(count) = arena.head(id) { *count as usize } else { 0 };
+        let ((vars, args), outer) = (arena.args(id).split_at(count), scope.len());
+        scope.extend(vars);
+        let args: Result<SmallVec<[Z3_ast; 4]>, _> = stacker::maybe_grow(256 << 10, 4 << 20, || {
+            args.iter().map(|&arg| self.within(arena, arg, scope)).collect()
+        });
+        scope.truncate(outer);
+        let term = self.node(arena, id, &args?, &key.1)?;
+        self.context.meter().count(Work::Building, 1);
+        if key.1.is_empty() {
+            self.closed[id.index()] = Some(term);
+        } else {
+            self.open.insert(key, term);
+        }
+        Ok(term)
+    }
+
+    fn node(&mut self, arena: &Arena, id: Id, args: &[Z3_ast], indices: &Indices) -> Result<Z3_ast, String> {
         let (z3, count, all) = (self.context.raw()?, args.len() as u32, args.as_ptr());
         // SAFETY: see `Translator`.
         let term = unsafe {
-            match *head {
+            match *arena.head(id) {
                 Head::Bool(true) => Z3_mk_true(z3),
                 Head::Bool(false) => Z3_mk_false(z3),
                 Head::Int(ref n) => match (i64::try_from(n), self.sort(arena, Sort::Int)?) {
@@ -57,9 +76,10 @@ impl Translator {
                     let constructor = Z3_get_datatype_sort_constructor(z3, self.sort(arena, sort)?, position);
                     Z3_mk_app(z3, self.context.checked(constructor)?, 0, all)
                 }
-                Head::Bound(sort, level) => {
-                    Z3_mk_const(z3, self.context.symbol(&format!("x{level}"))?, self.sort(arena, sort)?)
+                Head::Bound(sort, _) if let Some(index) = indices[0] => {
+                    Z3_mk_bound(z3, index, self.sort(arena, sort)?)
                 }
+                Head::Bound(sort, _) => Z3_mk_const(z3, self.name(id)?, self.sort(arena, sort)?),
                 Head::Apply(func) => Z3_mk_app(z3, self.func(arena, func)?, count, all),
                 Head::Not => Z3_mk_not(z3, args[0]),
                 Head::And => Z3_mk_and(z3, count, all),
@@ -73,17 +93,23 @@ impl Translator {
                 Head::Div => Z3_mk_div(z3, args[0], args[1]),
                 Head::Mod => Z3_mk_mod(z3, args[0], args[1]),
                 Head::Forall(bound) => {
-                    let (vars, rest) = args.split_at(bound as usize);
-                    let vars: Vec<Z3_app> = vars.iter().map(|var| var.cast()).collect();
+                    let vars = &arena.args(id)[..bound as usize];
+                    let names = vars.iter().map(|&var| self.name(var)).collect::<Result<Vec<_>, _>>()?;
+                    let sorts = vars.iter().map(|&var| self.sort(arena, arena.sort(var)));
+                    let sorts = sorts.collect::<Result<Vec<_>, _>>()?;
                     let triggers =
-                        rest[1..].iter().map(|term| self.context.checked(Z3_mk_pattern(z3, 1, term)));
+                        args[1..].iter().map(|term| self.context.checked(Z3_mk_pattern(z3, 1, term)));
                     let triggers = triggers.collect::<Result<Vec<_>, _>>()?;
-                    let count = triggers.len() as u32;
-                    Z3_mk_forall_const(z3, 1, bound, vars.as_ptr(), count, triggers.as_ptr(), rest[0])
+                    let (sorts, names) = (sorts.as_ptr(), names.as_ptr());
+                    Z3_mk_forall(z3, 1, count - 1, triggers.as_ptr(), bound, sorts, names, args[0])
                 }
             }
         };
         self.context.checked(term)
+    }
+
+    fn name(&self, variable: Id) -> Result<Z3_symbol, String> {
+        self.context.symbol(&format!("x{}", variable.index()))
     }
 
     fn func(&mut self, arena: &Arena, func: Func) -> Result<Z3_func_decl, String> {

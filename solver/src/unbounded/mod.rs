@@ -33,9 +33,9 @@ use zoracle_grammar::core::{Op, Term, Type, Var};
 
 use self::cases::cases;
 use self::encoder::{Encoder, Means};
-use self::hypothesis::finite_by_hypothesis;
+pub use self::hypothesis::{hypotheses, is_observer, observes_size};
 use crate::Theory;
-use crate::smt::{Answer, Context, Id, Purpose, Solver};
+use crate::smt::{Answer, Context, Id, Purpose, Solver, Work};
 
 /// Proves that predicates cannot all be true.
 ///
@@ -63,18 +63,9 @@ impl Prover {
         Prover { theory: theory.clone(), context: context.clone() }
     }
 
-    /// The indices of literals that cannot all be true, or why none were found.
-    pub fn refute(&self, literals: &[Term], effort: Effort) -> Result<Vec<usize>, String> {
-        self.refute_given(literals, &finite_by_hypothesis(&self.theory, literals), effort)
-    }
-
-    /// Like [`refute`](Self::refute), for only some literals of a question. No collection is taken to
-    /// be finite, since the others may say that it is not.
-    pub fn refute_part(&self, literals: &[Term], effort: Effort) -> Result<Vec<usize>, String> {
-        self.refute_given(literals, &[], effort)
-    }
-
-    fn refute_given(&self, literals: &[Term], finite: &[Term], effort: Effort) -> Result<Vec<usize>, String> {
+    /// The indices of literals that cannot all be true if some [`hypotheses`] are `finite`, or why
+    /// none were found. The hypotheses that were needed are numbered after the literals.
+    pub fn refute(&self, literals: &[Term], finite: &[Term], effort: Effort) -> Result<Vec<usize>, String> {
         if effort == Effort::Quick {
             return self.attempt(literals, finite, SMALL);
         }
@@ -92,6 +83,9 @@ impl Prover {
     }
 
     fn attempt(&self, literals: &[Term], finite: &[Term], means: Means) -> Result<Vec<usize>, String> {
+        if let Some(reason) = self.context.meter().stop() {
+            return Err(reason);
+        }
         let counts_all = means.lemmas && literals.iter().flat_map(Term::subterms).any(turns_on_size);
         let encoder = Encoder::new(&self.theory, (!counts_all).then(|| counted_types(literals)), means);
         let shaped = encoder.prepare(literals);
@@ -104,14 +98,12 @@ impl Prover {
             solver.assert(encoder.with_facts(encoder.and([encoder.hints(), encoder.closure_lemmas()])));
             solver.assert(encoder.with_facts(encoder.size_lemmas()));
         }
+        self.context.meter().count(Work::Building, encoder.arena().size());
         if encoder.is_overgrown() {
             return Err("the formula is too large for a proof".into());
         }
         match solver.check(&encoder.arena(), &assumptions, means.budget) {
-            Answer::Unsat(core) => {
-                let core = with_shapers(core, &[literals, finite].concat(), &shaped);
-                Ok(core.into_iter().filter(|&index| index < literals.len()).collect())
-            }
+            Answer::Unsat(core) => Ok(with_shapers(core, &[literals, finite].concat(), &shaped)),
             Answer::Sat => Err("no proof that it is empty was found".into()),
             Answer::Unknown(reason) => Err(reason),
         }

@@ -7,12 +7,12 @@ mod world;
 
 use std::ops::Range;
 
-use zoracle_grammar::core::{Op, Term, Type, Var};
+use zoracle_grammar::core::{Binder, Kind, Op, Term, Type, Var};
 use zoracle_grammar::toolkit::unfold;
 use zoracle_solver::eval::truth;
 use zoracle_solver::simplify::{assumed, simplify};
 use zoracle_solver::smt::Context;
-use zoracle_solver::unbounded::{Effort, Prover};
+use zoracle_solver::unbounded::{Effort, Prover, hypotheses};
 use zoracle_solver::{Assignment, Outcome, Session, Settings, Theory, Truth, Value};
 
 use crate::terms::Terms;
@@ -42,12 +42,21 @@ fn each_operator_means_what_its_definition_does() {
     });
 }
 
+/// The evaluator simplifies a quantifier over many variables before it runs it.
+#[test]
+fn more_bound_variables_change_nothing() {
+    check(0..150, |case| {
+        let wide = widened(&case.predicate);
+        let mut samples = case.samples.iter().take(4);
+        samples.try_for_each(|(values, expected)| case.expect(&wide, values, |found| found == expected))
+    });
+}
+
 #[test]
 fn nothing_with_a_witness_is_proved_empty() {
     check(0..40, |case| {
-        let prover = Prover::new(case.theory(), &Context::default());
         let goals = case.satisfiable().into_iter().map(|literals| [case.declarations(), literals].concat());
-        let mut refuted = goals.filter(|literals| prover.refute(literals, Effort::Thorough).is_ok());
+        let mut refuted = goals.filter(|literals| case.refute(literals, Effort::Thorough).is_some());
         refuted.next().map_or(Ok(()), |literals| Err(format!("the prover refutes {literals:?}")))
     });
 }
@@ -59,12 +68,9 @@ fn what_is_false_of_fixed_values_is_nearly_always_refuted_by_a_true_core() {
         let Some((values, found)) = case.samples.first() else { return Ok(()) };
         let literals = [case.declarations(), case.pins(values), vec![case.has(found).not_true()]].concat();
         asked += 1;
-        let Ok(core) = Prover::new(case.theory(), &Context::default()).refute(&literals, Effort::Quick)
-        else {
-            return Ok(());
-        };
+        let Some(core) = case.refute(&literals, Effort::Quick) else { return Ok(()) };
         refuted += 1;
-        let core = Term::and(core.into_iter().map(|index| literals[index].clone()));
+        let core = Term::and(core.into_iter().filter_map(|index| literals.get(index).cloned()));
         case.samples
             .iter()
             .try_for_each(|(values, _)| case.expect(&core, values, |found| *found != Truth::True))
@@ -151,6 +157,12 @@ impl Case<'_> {
             .collect()
     }
 
+    /// Every sample is finite, so every hypothesis may be made.
+    fn refute(&self, literals: &[Term], effort: Effort) -> Option<Vec<usize>> {
+        let prover = Prover::new(self.theory(), &Context::default());
+        prover.refute(literals, &hypotheses(self.theory(), literals), effort).ok()
+    }
+
     /// True exactly where the predicate has this truth value.
     fn has(&self, truth: &Truth) -> Term {
         match truth {
@@ -201,4 +213,14 @@ fn by_definitions(term: &Term) -> Term {
     let defined = Term::and(term.children().map(Term::defined));
     let undefined = Term::op(Op::Undefined, [], term.ty().clone());
     Term::op(Op::If, [defined, definition, undefined], term.ty().clone())
+}
+
+/// The term with twenty more variables in each quantifier, each of which an equation pins.
+fn widened(term: &Term) -> Term {
+    let term = term.map_children(widened);
+    let Kind::Bind(binder @ (Binder::Forall | Binder::Exists), scope) = term.kind() else { return term };
+    let extra: Vec<Var> = (0..20).map(|n| Var::local(format!("extra{n}"), Type::Int)).collect();
+    let pins = extra.iter().map(|var| Term::var(var).equals(&Term::int(0)));
+    let guard = Term::and(pins.chain([scope.guard.clone()]));
+    Term::bind(*binder, [&scope.vars[..], &extra].concat(), guard, scope.body.clone())
 }

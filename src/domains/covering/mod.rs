@@ -24,19 +24,19 @@ const MAX_QUESTIONS: usize = 2000;
 pub(super) fn covering_domains(model: &Model, operation: &Operation, cases: &Cases) -> (Vec<Domain>, Extent) {
     let (targets, root) = (Target::all(&cases.root), Node::root(operation, &cases.root));
     let in_pairs = targets.len() <= MAX_PAIRED_TARGETS && !cases.is_large();
-    let cover = || Cover {
+    let cover = |sessions| Cover {
         cases,
         targets: &targets,
         in_pairs,
         facts: Facts::of(&operation.context).with(&root.query()),
         root: &root,
-        descent: Descent::new(root.clone(), model.session(operation)),
+        descent: Descent::new(root.clone(), model.session_among(operation, sessions)),
         met: FxHashSet::default(),
         settled: FxHashSet::default(),
         found: Vec::new(),
     };
     if in_pairs {
-        let mut cover = cover();
+        let mut cover = cover(1);
         let possible = (0..targets.len()).filter(|&target| cover.single(target)).collect_vec();
         let extent = if cover.pairs(&possible) { Extent::Pairs } else { Extent::Cases };
         return (cover.found, extent);
@@ -46,12 +46,12 @@ pub(super) fn covering_domains(model: &Model, operation: &Operation, cases: &Cas
     let first = (0..targets.len()).unique_by(|&index| targets[index].key()).collect_vec();
     let parts =
         first.par_chunks(first.len().div_ceil(CHUNKS).max(1)).with_max_len(1).flat_map_iter(|chunk| {
-            let mut cover = cover();
+            let mut cover = cover(CHUNKS);
             cover.each_case(chunk.iter().copied().filter(|&index| targets[index].is_taken));
             cover.found
         });
     let parts: Vec<Domain> = parts.collect();
-    let mut cover = cover();
+    let mut cover = cover(2);
     parts.into_iter().for_each(|domain| cover.add(domain));
     cover.each_case((0..targets.len()).filter(|index| targets[*index].is_taken && !first.contains(index)));
     (cover.found, Extent::Cases)
