@@ -47,6 +47,8 @@ pub(super) struct Work {
     /// The steps that count as taken when a question begins.
     withheld: u32,
     guesses: u32,
+    /// The number of the first new element that a guess may name.
+    pub invents: Option<usize>,
     pub depth: u32,
     pub reason: String,
     pub routines: FxHashMap<(Query, Term), Routine>,
@@ -152,6 +154,12 @@ impl Frame {
     /// Makes each question give up after so many steps, if that is sooner than usual.
     pub fn limit_steps(&mut self, steps: u32) {
         self.work.withheld = MAX_STEPS.saturating_sub(steps);
+    }
+
+    /// Lets guesses name new elements of a given set, numbered from `first`. Answers then hold only if
+    /// each given set whose carrier is not known is large enough.
+    pub fn invent_elements(&mut self, first: Option<usize>) {
+        self.work.invents = first;
     }
 
     /// The elements tried and functions called so far: a measure of work that does not depend on the machine.

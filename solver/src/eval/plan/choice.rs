@@ -69,8 +69,13 @@ impl Planner {
             }
             _ => 0,
         };
-        let best =
-            by_goal.chain(tables).chain(by_type).min_by_key(|(cost, choice)| (*cost, Reverse(width(choice))));
+        // In `s' = s ∪ {n}`, a guess at `n` gives `s'`, while a guess at `s'` is nearly always wrong.
+        let is_defined = |choice: &Choice| {
+            let mut defined = self.waiting.iter().flat_map(Term::definitions).map(|(var, _)| var);
+            matches!(choice, Choice::Generate(var, _) if defined.any(|other| other == var))
+        };
+        let choices = by_goal.chain(tables).chain(by_type);
+        let best = choices.min_by_key(|(cost, choice)| (*cost, is_defined(choice), Reverse(width(choice))));
         match best.expect("there is an unknown").1 {
             Choice::Cases(at, cases) => {
                 self.waiting.remove(at);

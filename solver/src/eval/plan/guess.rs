@@ -70,7 +70,11 @@ impl Guesser {
             Type::Bool => tries.extend([false, true].map(Value::Bool)),
             // A given set has some element, but it may have no other than those that are known.
             Type::Given(name) if tries.is_empty() => tries.push(Value::element(format!("{name}1"))),
-            Type::Given(_) => {}
+            Type::Given(name) => {
+                let numbers =
+                    frame.work.invents.iter().flat_map(|first| (0..8).map(move |bits| first << bits));
+                tries.extend(numbers.map(|number| Value::element(format!("{name}{number}"))));
+            }
             Type::Free(_) => {
                 let constants =
                     frame.spec().branches(ty).iter().zip(0..).filter(|(branch, _)| branch.argument.is_none());
