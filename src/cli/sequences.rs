@@ -96,7 +96,7 @@ fn write(args: &Args, out: &mut impl Write, report: &mut Report) -> Result<Statu
 }
 
 fn planned(args: &Args, system: &System, report: &mut Report) -> Result<(Vec<Run>, Vec<String>, Status)> {
-    let plan = sequences::plan(system)?;
+    let plan = sequences::plan(system);
     let lines = plan.summary(system, args.list_goals);
     let status = match plan.is_undecided(system) {
         _ if system.domains.iter().any(Domains::is_dead) => Status::Finding,

@@ -16,9 +16,10 @@ use crate::{Error, Result};
 const OPENING: (u64, u32) = (1_000, 10);
 /// One call in so many is meant to be refused, where such calls are made.
 const FORBIDDEN_ODDS: u8 = 8;
-/// One walk in so many sets out from the middle of a planned run, and one in so many is long.
+/// One walk in so many sets out from the middle of a planned run.
 const DETOUR_ODDS: u8 = 4;
-const LONG_ODDS: u8 = 64;
+/// The most calls in a short walk, as a power of 2.
+const SHORT: u32 = 8;
 /// The search ends after so many walks in a row that found no call to make.
 const MAX_IDLE_WALKS: usize = 64;
 
@@ -41,7 +42,7 @@ pub fn explore(session: &mut Session) -> Result<()> {
     }
 
     let system = system_by(session.half_time())?;
-    let plan = sequences::plan(&system)?;
+    let plan = sequences::plan(&system);
     session.end_planning();
     let mut explorer = Explorer::new(session, &system);
     let mut played = 0;
@@ -96,16 +97,19 @@ impl<'a, 'c, 'l> Explorer<'a, 'c, 'l> {
     }
 
     /// Walks until that is enough, or the session is over. Most walks are short, so that a failure is
-    /// soon shrunk.
+    /// soon shrunk. A third of the calls go to long ones, each twice as long as the last.
     fn roam(&mut self, planned: &[Vec<Entry>], is_enough: impl Fn(&Session) -> bool) -> Result<()> {
-        let mut idle_walks = 0;
+        let (mut idle_walks, mut short_calls, mut long_walk) = (0, 0, 2_u64 << SHORT);
         while !self.session.is_over() && !is_enough(self.session) && idle_walks < MAX_IDLE_WALKS {
             let calls = self.session.outcome.calls;
             let detours = if self.rng.u8(..DETOUR_ODDS) == 0 { planned } else { &[] };
             let run = self.rng.choice(detours).map(|run| &run[..self.rng.usize(..=run.len())]);
             let mut goes_on = self.follow(run.unwrap_or_default())?;
-            let mut left = 1_u32
-                << if self.rng.u8(..LONG_ODDS) == 0 { self.rng.u32(9..=11) } else { self.rng.u32(1..=8) };
+            let mut left = 1 << self.rng.u32(1..=SHORT);
+            short_calls += left;
+            if short_calls > 2 * long_walk {
+                (left, short_calls, long_walk) = (long_walk, 0, long_walk.saturating_mul(2));
+            }
             while goes_on && left > 0 && !is_enough(self.session) {
                 (goes_on, left) = (self.step()?, left - 1);
             }

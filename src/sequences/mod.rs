@@ -29,7 +29,6 @@ pub use summary::totals;
 pub use system::{Goal, GoalId, Request, Start, State, System};
 pub use walk::{Chooser, Effect, Step};
 
-use crate::Result;
 use crate::domains::SplitOptions;
 use crate::tactics::TacticOptions;
 
@@ -44,7 +43,7 @@ pub struct SequenceOptions {
     /// About how many calls the search for distant goals may try.
     pub budget: u64,
     pub seed: u64,
-    /// Whether to use the solver's dear engines, which mostly serve to say why a goal was not reached.
+    /// Whether to spend the solver's time on saying why goals are not reached.
     pub thorough: bool,
     /// Past this, planning stops and gives the runs that it has, which may leave out reached goals.
     pub deadline: Option<Instant>,
@@ -93,11 +92,10 @@ pub enum Purpose {
     Reveal,
 }
 
-/// Few, short runs that meet the system's goals. Fails on a state that has no initialisation.
-pub fn plan(system: &System) -> Result<Plan> {
-    system.require_initialisation()?;
+/// Few, short runs that meet the system's goals.
+pub fn plan(system: &System) -> Plan {
     let (witnesses, fates) = search::survey(system);
     let is_cut_short = system.is_pressed() && fates.contains(&Fate::NotFound);
     let runs = tour::runs(system, &witnesses);
-    Ok(Plan { runs, fates, is_cut_short: is_cut_short || system.is_overdue() })
+    Plan { runs, fates, is_cut_short: is_cut_short || system.is_overdue() }
 }

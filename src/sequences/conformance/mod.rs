@@ -31,7 +31,6 @@ pub struct Conformance {
 
 /// Fails, with the cause, if the spec is not such a machine or the suite would be too large.
 pub fn conformance(system: &System, extra_states: usize) -> Result<Conformance> {
-    system.require_initialisation()?;
     let mut simulator = Simulator::new(system);
     if simulator.initial_states().is_none_or(|states| states.len() > 1) {
         return Err(unfit("it does not fix one initial state".into()));

@@ -5,7 +5,7 @@ use zoracle_grammar::core::Term;
 
 use super::{Approach, Fate, Quarry};
 use crate::model::Role;
-use crate::sequences::system::{GoalId, State, System};
+use crate::sequences::system::{Goal, GoalId, State, System};
 use crate::sequences::walk::{Chooser, Grade, Graph, Trail, Walker};
 
 /// Walks go on until this much work, and so much more for each goal, has shown nothing new.
@@ -59,7 +59,7 @@ impl<'s> Explorer<'s> {
         &mut self.chooser.walker
     }
 
-    pub fn spent(&self) -> u64 {
+    fn spent(&self) -> u64 {
         self.chooser.walker.simulator.spent()
     }
 
@@ -215,11 +215,11 @@ impl<'s> Explorer<'s> {
         missed.into_iter().map(|goal| (goal, reason.clone())).collect()
     }
 
-    /// Searches for each open goal in turn, until the budget is spent.
-    pub fn pursue(&mut self, patience: u64, budget: u64) {
+    /// Searches for each open goal that is `wanted` in turn, until the budget is spent.
+    pub fn pursue(&mut self, wanted: impl Fn(&Goal) -> bool, patience: u64, budget: u64) {
         let limit = self.spent() + budget;
         let mut hopeless: Vec<Vec<Term>> = Vec::new();
-        for goal in self.agenda() {
+        for goal in self.agenda().into_iter().filter(|&goal| wanted(&self.system.goals[goal])) {
             let target = &self.system.goals[goal].target;
             let needs = target.on_state.iter().map(|condition| condition.term.clone()).collect_vec();
             if !self.is_due(goal) || self.spent() >= limit || hopeless.contains(&needs) {

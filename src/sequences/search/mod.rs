@@ -12,13 +12,12 @@ mod unroll;
 
 use itertools::Itertools;
 use zoracle_grammar::core::Term;
-use zoracle_solver::Assignment;
+use zoracle_solver::{Assignment, Session};
 
 pub(super) use approach::{Approach, Quarry};
 pub(super) use explorer::Witness;
 
 use self::explorer::Explorer;
-use self::proofs::Effort;
 use self::unroll::Unroller;
 use super::system::{Request, System, Targets};
 
@@ -42,21 +41,24 @@ pub(super) fn survey(system: &System) -> (Vec<Option<Witness>>, Vec<Fate>) {
     let (mut explorer, budget) = (Explorer::new(system), system.options.budget);
     explorer.roam();
     let missed = explorer.exhaust();
-    if missed.is_empty() {
-        explorer.pursue(PATIENCE[0], budget / 4);
-    }
-    proofs::infeasible(system, &mut explorer, Effort::Cheap);
+    // The domains are known to be feasible, so they need not wait for the solver.
+    explorer.pursue(|goal| goal.is_domain && missed.is_empty(), PATIENCE[0], budget / 4);
+    proofs::infeasible(system, &mut explorer, Session::glance);
     for (goal, reason) in missed {
         explorer.settle(goal, Fate::Unreachable(reason));
     }
-    explorer.pursue(PATIENCE[1], budget / 2);
+    explorer.pursue(|_| true, PATIENCE[0], budget / 4);
     if system.options.thorough {
         proofs::unreachable(system, &mut explorer);
     }
+    explorer.pursue(|_| true, PATIENCE[1], budget / 2);
+    let open = explorer.open();
     Unroller::new(system).complete(&mut explorer);
-    explorer.pursue(PATIENCE[0], budget / 4);
+    if explorer.open() != open {
+        explorer.pursue(|_| true, PATIENCE[0], budget / 4);
+    }
     if system.options.thorough {
-        proofs::infeasible(system, &mut explorer, Effort::Dear);
+        proofs::infeasible(system, &mut explorer, Session::decide);
     }
     explorer.finish()
 }

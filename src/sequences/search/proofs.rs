@@ -11,21 +11,15 @@ use crate::domains::Outline;
 use crate::domains::terms::shortened;
 use crate::sequences::system::{GoalId, System};
 
-/// After this many undecided goals of an operation, the solver is asked about no more of them.
-const PATIENCE: usize = 3;
 /// A reason is cut to this many characters.
 const MAX_REASON: usize = 200;
 
-/// Which of the solver's engines are asked.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Effort {
-    Cheap,
-    Dear,
-}
+/// [`Session::glance`] or [`Session::decide`].
+type Ask = fn(&mut Session, &[Term]) -> Outcome;
 
 /// Settles the open goals that no state allows.
-pub fn infeasible(system: &System, explorer: &mut Explorer, effort: Effort) {
-    for (goal, _) in refuted(system, &explorer.open(), &[], effort) {
+pub fn infeasible(system: &System, explorer: &mut Explorer, ask: Ask) {
+    for (goal, _) in refuted(system, &explorer.open(), &[], ask) {
         explorer.settle(goal, Fate::Infeasible);
     }
 }
@@ -42,7 +36,7 @@ pub fn unreachable(system: &System, explorer: &mut Explorer) {
     if invariants.is_empty() {
         return;
     }
-    for (goal, used) in refuted(system, &goals, &invariants, Effort::Cheap) {
+    for (goal, used) in refuted(system, &goals, &invariants, Session::glance) {
         let used = if used.is_empty() { invariants.clone() } else { used };
         let text = Term::and(used.iter().map(plainly)).display(system.model.spec()).to_string();
         let reason = format!("every reachable state has {}", shortened(text, MAX_REASON));
@@ -60,32 +54,19 @@ fn plainly(invariant: &Term) -> Term {
 
 /// The goals that cannot be met where these facts hold, each with the facts that it clashes with.
 /// The goals within a domain that is refuted are left out.
-fn refuted(system: &System, goals: &[GoalId], facts: &[Term], effort: Effort) -> Vec<(GoalId, Vec<Term>)> {
+fn refuted(system: &System, goals: &[GoalId], facts: &[Term], ask: Ask) -> Vec<(GoalId, Vec<Term>)> {
     let kind = |goal: &GoalId| (system.goals[*goal].op, system.goals[*goal].domain.is_some());
     let groups = goals.chunk_by(|a, b| kind(a) == kind(b)).collect_vec();
+    let allowance = system.allowance(groups.len());
     let refuted = groups.into_par_iter().with_max_len(1).flat_map_iter(|goals| {
-        let (mut session, pins) = (session(system, goals[0]), system.pins(system.goals[goals[0]].op));
-        let (mut found, mut unknowns): (Vec<(GoalId, Vec<Term>)>, _) = (Vec::new(), 0);
+        let mut session = session(system, goals[0]).within(allowance);
+        let (pins, mut found) = (system.pins(system.goals[goals[0]].op), Vec::<(GoalId, Vec<Term>)>::new());
         for &goal in goals {
-            if unknowns == PATIENCE
-                || system.is_pressed()
-                || found.iter().any(|(other, _)| system.domain_goal(goal) == Some(*other))
+            if found.iter().all(|(other, _)| system.domain_goal(goal) != Some(*other))
+                && let Outcome::Impossible(core) =
+                    ask(&mut session, &[facts, &pins, &system.literals(goal)].concat())
             {
-                continue;
-            }
-            let literals = [facts, &pins, &system.literals(goal)].concat();
-            let outcome = match session.glance(&literals) {
-                Outcome::Unknown(_) if effort == Effort::Dear && session.refutes(&literals) => {
-                    session.glance(&literals)
-                }
-                outcome => outcome,
-            };
-            match outcome {
-                Outcome::Impossible(core) => {
-                    found.push((goal, core.iter().filter_map(|&at| facts.get(at)).cloned().collect()))
-                }
-                Outcome::Unknown(_) => unknowns += 1,
-                Outcome::Witness(_) => {}
+                found.push((goal, core.iter().filter_map(|&at| facts.get(at)).cloned().collect()));
             }
         }
         found

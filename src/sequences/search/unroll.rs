@@ -16,18 +16,18 @@ const MAX_CALLS: usize = 3;
 const MAX_OPERATIONS: usize = 6;
 /// The most elements in a state that is given to the solver.
 const MAX_SIZE: usize = 64;
-/// What all the questions together may cost: one for each call in them, and more if undecided.
-const BUDGET: usize = 240;
-const UNDECIDED: usize = 20;
+/// What a question costs in the solver's steps before it starts, and the most that one may take.
+const STEPS: (u64, u64) = (20_000, 800_000);
 
 pub struct Unroller<'s> {
     system: &'s System<'s>,
-    spent: usize,
+    /// The solver's steps that are left.
+    left: u64,
 }
 
 impl<'s> Unroller<'s> {
     pub fn new(system: &'s System<'s>) -> Unroller<'s> {
-        Unroller { system, spent: 0 }
+        Unroller { system, left: system.allowance(1) }
     }
 
     /// Tries every open goal with no call before it, then with one, and so on, while the budget lasts.
@@ -39,7 +39,7 @@ impl<'s> Unroller<'s> {
             let lengths = [nearest.length(), nearest.length().saturating_sub(calls), 0];
             for from in earlier.filter(|trail| lengths.contains(&trail.length())) {
                 if explorer.is_due(goal)
-                    && self.spent < BUDGET
+                    && self.left > 0
                     && size(from.state()) <= MAX_SIZE
                     && let Some(trail) = self.solve(explorer, from, goal, calls)
                 {
@@ -82,16 +82,12 @@ impl<'s> Unroller<'s> {
             system.actions[op].inputs.iter().map(move |&slot| at(system.var(slot), time))
         });
         let Model { theory, solver, .. } = &system.hurried;
-        let mut session = Session::new(theory, &inputs.unique().collect_vec(), &[], solver).hasty();
-        self.spent += 1 + calls;
-        match session.decide(&literals) {
-            Outcome::Witness(values) => self.replay(explorer, from, goal, calls, &values),
-            Outcome::Impossible(_) => None,
-            Outcome::Unknown(_) => {
-                self.spent += UNDECIDED;
-                None
-            }
-        }
+        let mut session =
+            Session::new(theory, &inputs.unique().collect_vec(), &[], solver).hasty().within(STEPS.1);
+        let outcome = session.decide(&literals);
+        self.left = self.left.saturating_sub(STEPS.0 + session.spent());
+        let Outcome::Witness(values) = outcome else { return None };
+        self.replay(explorer, from, goal, calls, &values)
     }
 
     /// The operations that can change what a goal depends on.

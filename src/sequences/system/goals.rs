@@ -14,7 +14,7 @@ use crate::domains::{Domain, Outline, Status};
 use crate::model::Operation;
 use crate::rows::OpId;
 use crate::suite::{Attainment, SuiteOptions, Tests};
-use crate::tactics::{self, TYPICAL, TacticOptions};
+use crate::tactics::{self, Refusal, TYPICAL, TacticOptions};
 
 /// An index into [`System::goals`].
 pub type GoalId = usize;
@@ -118,23 +118,24 @@ impl Drafter<'_> {
         (area, goals)
     }
 
-    /// The goals of a suite's invalid rows, each as narrow as its row showed that it can be.
+    /// The goals of a suite's invalid rows, each as narrow as its row showed that it can be. A search that
+    /// is not thorough has no rows solved, and hopes for the narrowest.
     fn refusals(&mut self) -> Draft {
-        let System { hurried: model, domains, start, .. } = self.system;
-        let tactics = TacticOptions { tactics: Vec::new(), ..TacticOptions::default() };
-        let options = SuiteOptions { invalid: true, tactics, ..SuiteOptions::default() };
-        let tests = Tests::of(model, self.operation, &domains[self.op], &options, &start.constants);
-        let holds = |wish: &Term, row: &Assignment| truth(&model.theory, wish, row) == Truth::True;
+        let System { hurried: model, domains, start, options, .. } = self.system;
+        let tests = options.thorough.then(|| {
+            let tactics = TacticOptions { tactics: Vec::new(), ..TacticOptions::default() };
+            let options = SuiteOptions { invalid: true, tactics, ..SuiteOptions::default() };
+            Tests::of(model, self.operation, &domains[self.op], &options, &start.constants)
+        });
         let mut goals = Vec::new();
         for refusal in tactics::refusals(model, self.operation, &domains[self.op]) {
-            let row = tests.goals.iter().find_map(|(goal, attainment)| match attainment {
-                Attainment::Met(row) if goal.text == refusal.text && goal.domain == refusal.domain => {
-                    Some(&tests.rows[*row]).filter(|row| row.domain.is_none())
-                }
-                _ => None,
-            });
-            let Some(row) = row else { continue };
-            let narrow = refusal.wishes.iter().filter(|wish| holds(wish, &row.values));
+            let row = tests.as_ref().map(|tests| row_for(&refusal, tests));
+            if row == Some(None) {
+                continue;
+            }
+            let holds =
+                |wish: &&Term| row.flatten().is_none_or(|row| truth(&model.theory, wish, row) == Truth::True);
+            let narrow = refusal.wishes.iter().filter(holds);
             let narrow = refusal.literals.iter().chain(narrow).cloned().collect_vec();
             if narrow.len() > refusal.literals.len() {
                 goals.push(self.goal(&format!("only {}", refusal.text), narrow.clone(), narrow));
@@ -179,6 +180,15 @@ impl Drafter<'_> {
             literals,
         }
     }
+}
+
+fn row_for<'t>(refusal: &Refusal, tests: &'t Tests) -> Option<&'t Assignment> {
+    tests.goals.iter().find_map(|(goal, attainment)| match attainment {
+        Attainment::Met(row) if goal.text == refusal.text && goal.domain == refusal.domain => {
+            Some(&tests.rows[*row]).filter(|row| row.domain.is_none()).map(|row| &row.values)
+        }
+        _ => None,
+    })
 }
 
 /// Whether a condition says which kind of collection something is.

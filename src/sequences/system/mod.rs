@@ -28,6 +28,11 @@ use crate::oracle::unprimed;
 use crate::rows::{Call, Catalog, OpId};
 use crate::{Error, Model, Result, suite};
 
+/// For each call in the budget, a stage of the search may take so many of the solver's steps.
+const STEPS_A_CALL: u64 = 24;
+/// A session gets at most, and at least, one part in so many of those.
+const SHARES: (usize, usize) = (4, 24);
+
 /// The value of each of a [`System`]'s state variables.
 pub type State = Arc<[Value]>;
 
@@ -62,12 +67,16 @@ impl<'m> System<'m> {
     /// What the options' deadline leaves no time for stays unsplit, as a domain that is undecided.
     pub fn new(model: &'m Model, options: &SequenceOptions) -> Result<System<'m>> {
         options.tactics.validate(model)?;
+        let vars = state_variables(model);
+        if model.init.is_none() && !vars.is_empty() {
+            let cause = "no schema has \"init\" in its name and one copy of the state; name one with --init";
+            return Err(Error::Input(format!("the spec has no initial state: {cause}")));
+        }
         let hurried = model.until(options.deadline.map(with_time_to_spare));
         let operations = model.operations.par_iter().with_max_len(1);
         let domains: Vec<Domains> =
             operations.map(|operation| domains::split(&hurried, operation, &options.split)).collect();
         let constants = suite::constants::choose(&hurried, options.seed, |op, _| Some(&domains[op]));
-        let vars = state_variables(model);
         let start = Start::find(model, &vars, &domains, &constants, options.seed)?;
 
         let others = model.operations.iter().flat_map(Operation::vars).filter(|var| !var.is_global());
@@ -186,12 +195,11 @@ impl<'m> System<'m> {
         self.hurried.solver.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
-    pub(super) fn require_initialisation(&self) -> Result<()> {
-        if self.model.init.is_some() || self.vars.is_empty() {
-            return Ok(());
-        }
-        let cause = "no schema has \"init\" in its name and one copy of the state; name one with --init";
-        Err(Error::Input(format!("the spec has no initial state: {cause}")))
+    /// The solver's steps for one stage of the search, shared among so many sessions.
+    pub(super) fn allowance(&self, sessions: usize) -> u64 {
+        let SequenceOptions { budget, thorough, .. } = self.options;
+        let whole = budget * STEPS_A_CALL * u64::from(self.model.effort) / if thorough { 1 } else { 4 };
+        whole / sessions.clamp(SHARES.0, SHARES.1) as u64
     }
 }
 

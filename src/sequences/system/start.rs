@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 use zoracle_grammar::core::{Op, Substitution, Term, Var};
-use zoracle_solver::{Assignment, Outcome, Session};
+use zoracle_solver::{Assignment, Outcome, Session, Value};
 
 use super::State;
 use crate::domains::terms::{compare, is_primed};
 use crate::domains::{Domains, Status};
-use crate::model::Role;
+use crate::model::{Operation, Role};
 use crate::tactics::telling_constants;
 use crate::{Error, Model, Result, suite};
 
@@ -53,7 +53,9 @@ impl Start {
             wishes.extend([size(Op::GreaterEq, 2), size(Op::Eq, CARRIER_SIZE)]);
         }
         let inputs = own.iter().filter(|var| Role::of(var) == Role::Input).cloned().collect_vec();
-        wishes.extend(telling_constants(&inputs, &[], seed));
+        let settings = vars.iter().zip(&initial).filter(|(var, _)| is_setting(model, domains, var));
+        let settings = settings.map(|(_, initial)| initial.clone()).filter(|var| !is_defined(model, var));
+        wishes.extend(telling_constants(&inputs.into_iter().chain(settings).collect_vec(), &[], seed));
 
         let predicate = model.init.iter().map(|init| init.predicate()).collect_vec();
         let mut session = Session::new(&model.theory, &unknowns, &predicate, &model.solver);
@@ -70,11 +72,32 @@ impl Start {
 
 /// The given sets that some domain's witness shows whole.
 fn carriers(model: &Model, domains: &[Domains]) -> Vec<Var> {
-    let is_shown = |carrier: &Var| {
-        let mut all = domains.iter().flat_map(|domains| &domains.list);
-        all.any(|domain| matches!(&domain.status, Status::Feasible(values) if values.contains_key(carrier)))
-    };
+    let is_shown = |carrier: &Var| witnesses(domains).any(|values| values.contains_key(carrier));
     model.spec().given_sets.iter().map(Var::carrier).filter(is_shown).collect()
+}
+
+/// Whether no domain's witness changes a number, or enlarges a collection. If the initialisation leaves
+/// such a variable free, the least value would shut many goals out for good.
+fn is_setting(model: &Model, domains: &[Domains], var: &Var) -> bool {
+    let after = model.operations.iter().flat_map(Operation::results).find(|after| is_primed(after, var));
+    let changes = |values: &Assignment| match (values.get(var), after.and_then(|after| values.get(after))) {
+        (Some(Value::Set(before)), Some(Value::Set(after))) => before.len() < after.len(),
+        (before, after) => after.is_some() && before != after,
+    };
+    witnesses(domains).next().is_some() && !witnesses(domains).any(changes)
+}
+
+/// Whether the initialisation has an equation for the variable.
+fn is_defined(model: &Model, var: &Var) -> bool {
+    let facts = model.init.iter().flat_map(|init| init.body.conjuncts());
+    facts.into_iter().any(|fact| fact.definitions().any(|(defined, _)| defined == var))
+}
+
+fn witnesses(domains: &[Domains]) -> impl Iterator<Item = &Assignment> {
+    domains.iter().flat_map(|domains| &domains.list).filter_map(|domain| match &domain.status {
+        Status::Feasible(values) => Some(&**values),
+        _ => None,
+    })
 }
 
 /// What the operations assume of the variables that are not initialised.

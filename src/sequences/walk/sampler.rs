@@ -114,11 +114,13 @@ impl Sampler {
 /// Mostly small and above 1, sometimes an edge, and sometimes far out.
 fn integer(low: Option<i64>, high: Option<i64>, size: usize, rng: &mut Rng) -> i64 {
     let (least, most) = (low.unwrap_or(i64::MIN), high.unwrap_or(i64::MAX));
-    let drawn = match rng.u8(..20) {
-        0 => low.unwrap_or(0),
-        1 => high.unwrap_or(1),
-        2 => rng.i64(-20..=1),
-        3 | 4 => rng.i64(21..=1000),
+    let drawn = match rng.u8(..40) {
+        0 | 1 => low.unwrap_or(0),
+        2 | 3 => high.unwrap_or(1),
+        4 | 5 => rng.i64(-20..=1),
+        6..10 => rng.i64(21..=1000),
+        // No further: a right program may take time in proportion to the number.
+        10 => (1 << rng.u8(7..=16)) + rng.i64(-1..=1),
         _ => rng.i64(2..=20 + 2 * size as i64),
     };
     match (low, high) {

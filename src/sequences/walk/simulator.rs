@@ -134,6 +134,12 @@ impl<'s> Simulator<'s> {
         let limit = if self.guesses[request.op] { limit.min(2) } else { limit };
         let (mut effects, coverage) = self.effects(state, request, limit);
         if effects.is_empty() && coverage != Coverage::Complete {
+            // A result may have to be a new element. Any given set whose size matters is fixed already.
+            self.frame.invent_elements(Some(size(state) + 1));
+            effects = self.effects(state, request, limit).0;
+            self.frame.invent_elements(None);
+        }
+        if effects.is_empty() && coverage != Coverage::Complete {
             let system = self.system;
             self.charge(SOLVING);
             let call = system.call_with(request.op, &system.given(state, request));
