@@ -54,6 +54,9 @@ def suites(corpus: Corpus) -> Tally:
             seconds = time.perf_counter() - start
             if "has no operations" in ran.stderr:
                 continue
+            if "the axioms are contradictory" in ran.stderr:
+                print(f"{entry.name.removeprefix('systems/'):<48} contradictory axioms, in {seconds:.2f} s")
+                continue
             if ran.returncode not in (0, 1, 3):
                 tally.record(entry.name, f"exit {ran.returncode}: {ran.stderr.strip().splitlines()[0]}")
                 continue

@@ -1,6 +1,9 @@
 //! A partly decided path through the cases.
 
+use std::cell::LazyCell;
+
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use zoracle_grammar::core::Term;
 
 use super::Facts;
@@ -119,27 +122,39 @@ impl<'a> Node<'a> {
     /// What the alternatives decided so far demand.
     pub fn decided(&self) -> Vec<Term> {
         let open = self.excluded.iter().filter(|guard| !self.facts.refute(guard));
-        self.literals
-            .iter()
-            .cloned()
-            .chain(open.map(|guard| not_true(&self.undecided(guard))))
-            .unique()
-            .collect()
+        self.literals.iter().cloned().chain(open.map(|guard| self.denial(guard))).unique().collect()
     }
 
-    /// A guard without the conjuncts that are true here anyway.
-    fn undecided(&self, guard: &Term) -> Term {
+    /// That a guard is not true, without the conjuncts that are true here anyway.
+    fn denial(&self, guard: &Term) -> Term {
         let conjuncts = guard.conjuncts();
         let open = conjuncts.iter().filter(|conjunct| !self.facts.include(conjunct)).cloned().collect_vec();
-        if open.len() == conjuncts.len() { guard.clone() } else { Term::and(open).at(guard.span()) }
+        not_true(&if open.len() == conjuncts.len() {
+            guard.clone()
+        } else {
+            Term::and(open).at(guard.span())
+        })
     }
 
     /// All that the node demands, so that one with a witness has a feasible leaf below it.
     pub fn query(&self) -> Vec<Term> {
-        let unsplit = self.agenda.iter().rev().filter_map(|step| match step {
-            Step::Choose(choice) if choice.term.as_bool().is_none() => Some(choice.term.clone()),
+        self.decided().into_iter().chain(self.unsplit().cloned()).collect()
+    }
+
+    /// Whether the node demands all the literals of one of the cores.
+    pub fn has_one_of(&self, cores: &[Vec<Term>]) -> bool {
+        let stated: LazyCell<FxHashSet<&Term>, _> =
+            LazyCell::new(|| self.literals.iter().chain(self.unsplit()).collect());
+        let denials = LazyCell::new(|| self.excluded.iter().map(|guard| self.denial(guard)).collect_vec());
+        cores
+            .iter()
+            .any(|core| core.iter().all(|literal| stated.contains(literal) || denials.contains(literal)))
+    }
+
+    fn unsplit(&self) -> impl Iterator<Item = &Term> {
+        self.agenda.iter().rev().filter_map(|step| match step {
+            Step::Choose(choice) if choice.term.as_bool().is_none() => Some(&choice.term),
             _ => None,
-        });
-        self.decided().into_iter().chain(unsplit).collect()
+        })
     }
 }

@@ -21,8 +21,8 @@ use crate::cells::{Codec, Notation};
 
 /// The solver's steps for one stage of the work on an operation, such as splitting it. The operations
 /// share those of the spec, within these bounds.
-const STEPS_FOR_A_SPEC: u64 = 1_600_000_000;
-const STEPS_FOR_AN_OPERATION: (u64, u64) = (50_000_000, 400_000_000);
+const STEPS_FOR_A_SPEC: u64 = 6_400_000_000;
+const STEPS_FOR_AN_OPERATION: (u64, u64) = (100_000_000, 800_000_000);
 
 /// What the user may say about a spec. The default needs nothing.
 #[derive(Clone, Debug, Default)]

@@ -165,3 +165,38 @@ fn a_spec_without_operations_cannot_be_split() {
     scratch.run(&["domains", "s.tex"]).exits(2).says("has no operations");
     scratch.run(&["domains", "s.tex", "--op", "S"]).exits(0).says("1 feasible");
 }
+
+#[test]
+fn what_the_allowance_does_not_reach_is_unknown() {
+    let mut model = small(r"a? = 1 \lor b? = 1");
+    model.effort = 0;
+    let is_put_off =
+        |status: &Status| matches!(status, Status::Unknown(reason) if reason.contains("--effort"));
+    assert!(split(&model).list.first().is_some_and(|domain| is_put_off(&domain.status)));
+}
+
+#[test]
+fn an_infeasible_case_stands_for_those_inside_it() {
+    let model = small(r"(a? + b? > 4 \land (c! = 0 \lor c! = 1)) \lor a? = 0 \lor a? = 1");
+    let options = SplitOptions { max_domains: 1, ..SplitOptions::default() };
+    let domains = domains::split(&model, &model.operations[0], &options);
+    assert_eq!(domains.list.len(), feasible(&domains).len() + 1, "{:#?}", domains.list);
+}
+
+#[test]
+fn an_axiom_that_equates_a_constant_with_something_for_every_function_is_refuted() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "s.tex",
+        r"\begin{zed} [SITE] \also Mode ::= idle | sending \end{zed}
+        \begin{axdef} sites : \finset_1 SITE; most : \nat \where \forall a : sites @ \exists b : sites @ a \neq b \end{axdef}
+        \begin{zed}
+          Parcel \defs [origin, target : sites; weight : 0 \upto most | origin \neq target] \also
+          Depot \defs [next : Parcel; held : \power Parcel; mode : Mode | mode = sending \implies next \in held]
+        \end{zed}
+        \begin{axdef} outgoing : \power Parcel \where
+          \forall depots : sites \pinj Depot @ outgoing = \{ p : Parcel | p.origin \in \dom depots \} \end{axdef}
+        \begin{schema}{Op} n? : \nat \end{schema}",
+    );
+    scratch.run(&["domains", "s.tex"]).exits(2).says("the axioms are contradictory").says("(line 8)");
+}

@@ -234,5 +234,5 @@ fn is_refuted(model: &Model, goal: &str) -> bool {
     let finite = hypotheses(&model.theory, &literals);
     [Effort::Quick, Effort::Thorough]
         .into_iter()
-        .any(|effort| prover.refute(&literals, &finite, effort).is_ok())
+        .any(|effort| prover.refute(&literals, &finite, effort).is_some())
 }

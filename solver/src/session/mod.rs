@@ -33,8 +33,8 @@ use self::reduce::{Reduced, Reducer};
 use crate::smt::{Context, Work};
 use crate::{Assignment, Theory, Value};
 
-/// How many more times the steps of an undecided question are taken off the allowance.
-const FORFEIT: u64 = 2;
+/// How many more times the steps of a question that defeats every engine are taken off the allowance.
+const FORFEIT: u64 = 5;
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -169,7 +169,9 @@ impl Session {
                 Outcome::Impossible(core.iter().filter_map(|&at| owners[at]).sorted().dedup().collect())
             }
             Verdict::Unknown(reason) => {
-                self.context.meter().forfeit(FORFEIT * (self.spent() - before));
+                if self.stages == Stage::ALL {
+                    self.context.meter().forfeit(FORFEIT * (self.spent() - before));
+                }
                 Outcome::Unknown(reason)
             }
         }

@@ -235,7 +235,7 @@ impl Portfolio {
             weaker.extend(on_specimens(self.theory.spec(), facts));
         }
         let mut attempts = weaker.iter().map(Vec::as_slice).chain([facts]);
-        attempts.find_map(|facts| self.prover.refute(facts, finite, effort).ok())
+        attempts.find_map(|facts| self.prover.refute(facts, finite, effort))
     }
 
     fn witness(&mut self, group: &Problem, judge: &mut Judge) -> Result<Option<Assignment>, Name> {

@@ -12,6 +12,7 @@ const MOST_AXIOMS: usize = 2;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Leaves {
     /// Zero for a number and the first constant for a free type, which leaves little to guess.
+    /// Only the facts about the axiom's own constants go with these.
     Plain,
     Any,
 }
@@ -27,6 +28,11 @@ pub(super) fn on_specimens(spec: &Spec, facts: &[Term]) -> Vec<Vec<Term>> {
                     Specimen { spec, leaves, vars: Vec::new() }.instances(scope, member)
                 }
                 Some(_) => Term::bool(true),
+                None if leaves == Leaves::Plain
+                    && fact.free_vars().iter().any(|var| !chosen.mentions(var)) =>
+                {
+                    Term::bool(true)
+                }
                 None => fact.clone(),
             };
             facts.iter().map(weakened).collect::<Vec<_>>()

@@ -235,6 +235,18 @@ fn cores_and_explanations_name_what_clashes() {
 }
 
 #[test]
+fn a_session_stops_once_it_has_spent_its_allowance() {
+    let (first, second) = ([r"\# s = 2"], [r"\# s = 3"]);
+    let mut free = Subject::new(r"s : \power A");
+    let answer = free.decide(&first);
+    let mut bounded = Subject::new(r"s : \power A");
+    bounded.session = bounded.session.within(free.session.spent());
+    assert_eq!((bounded.decide(&first), bounded.session.spent()), (answer, free.session.spent()));
+    assert!(matches!(bounded.decide(&second), Outcome::Unknown(reason) if reason.contains("--effort")));
+    assert!(matches!(free.decide(&second), Outcome::Witness(_)));
+}
+
+#[test]
 fn earlier_wishes_win() {
     let mut subject = Subject::new(r"x, y : \nat; s : \power A");
     let values = subject.witness(&["x + y = 10"], &["x > 20", "x = 3", "y = 3", r"\# s \geq 3", "y > 6"]);

@@ -10,6 +10,7 @@ mod logic;
 mod meter;
 mod solver;
 mod translate;
+mod watchdog;
 
 pub use arena::{Arena, Func, Head, Id, Sort};
 pub use context::Context;

@@ -3,6 +3,7 @@
 use std::collections::hash_map::Entry;
 use std::ffi::CStr;
 use std::mem::MaybeUninit;
+use std::time::Duration;
 
 use dashu_int::IBig;
 use itertools::Itertools;
@@ -11,6 +12,7 @@ use z3_sys::*;
 
 use super::context::{c_string, text};
 use super::translate::Translator;
+use super::watchdog::watch;
 use super::{Arena, Context, Id};
 
 /// Solves terms of one arena. It costs nothing until the first check that needs Z3.
@@ -28,6 +30,8 @@ pub enum Purpose {
     Witnesses,
     /// No model is kept.
     Proofs,
+    /// The same, with quantifiers instantiated from candidate models alone, since matching terms can loop.
+    ProofsByModels,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,6 +41,12 @@ pub enum Answer {
     Unsat(Vec<usize>),
     /// The budget ran out, Z3 gave up or Z3 failed.
     Unknown(String),
+}
+
+impl Answer {
+    pub fn core(self) -> Option<Vec<usize>> {
+        if let Answer::Unsat(core) = self { Some(core) } else { None }
+    }
 }
 
 /// Z3's side of a solver. Like the model, it is a counted reference into the translator's context.
@@ -50,8 +60,8 @@ struct Engine {
 
 /// The backstop on time, for the few procedures of Z3 that do not count their steps. It is far
 /// longer than a budget takes, so that answers do not depend on the machine's load.
-const STEPS_PER_MILLISECOND: u32 = 100;
-const SHORTEST_TIMEOUT_MS: u32 = 2_000;
+const LONGEST_STEP: Duration = Duration::from_micros(20);
+const SHORTEST_TIMEOUT: Duration = Duration::from_secs(5);
 
 impl Solver {
     pub fn new(context: &Context, purpose: Purpose) -> Solver {
@@ -118,24 +128,26 @@ impl Solver {
         let context = self.translator.context.clone();
         let z3 = context.raw()?;
         let (solver, switches) = self.prepare(arena, assumptions)?;
-        let time_left = u32::try_from(context.meter().time_left().as_millis() + 1).unwrap_or(u32::MAX);
-        let timeout = SHORTEST_TIMEOUT_MS.max(budget / STEPS_PER_MILLISECOND).min(time_left);
+        let limit = SHORTEST_TIMEOUT.max(LONGEST_STEP * budget).min(context.meter().time_left());
         // SAFETY: the solver is held and the switches are terms of its context. The core is read
         // before any other object is made, and so needs no reference.
         unsafe {
-            let kind = if self.purpose == Purpose::Proofs { "proof" } else { "witness" };
+            let kind = if self.purpose == Purpose::Witnesses { "witness" } else { "proof" };
             context.dump(kind, || {
-                let assumed = switches.iter().map(|&switch| text(Z3_ast_to_string(z3, switch))).join(" ");
-                format!("{}(check-sat-assuming ({assumed}))\n", text(Z3_solver_to_string(z3, solver)))
+                // Z3 does not declare a switch whose formula it has found to be true.
+                let assertions = text(Z3_solver_to_string(z3, solver));
+                let names = switches.iter().map(|&switch| text(Z3_ast_to_string(z3, switch)));
+                let assumed = names.filter(|name| assertions.contains(&format!("{name} "))).join(" ");
+                format!("{assertions}(check-sat-assuming ({assumed}))\n")
             })?;
-            for (limit, value) in [(c"rlimit", budget), (c"timeout", timeout)] {
-                Z3_update_param_value(z3, limit.as_ptr(), c_string(&value.to_string()).as_ptr());
-            }
-            let answer = Z3_solver_check_assumptions(z3, solver, switches.len() as u32, switches.as_ptr());
+            Z3_update_param_value(z3, c"rlimit".as_ptr(), c_string(&budget.to_string()).as_ptr());
+            let (answer, is_overdue) = watch(z3, solver, limit, || {
+                Z3_solver_check_assumptions(z3, solver, switches.len() as u32, switches.as_ptr())
+            });
             let answer = context.checked(Some(answer))?;
             context.meter().set_steps_of_z3(steps_so_far(&context, solver)?);
             match answer {
-                Z3_L_TRUE if self.purpose == Purpose::Proofs => Ok(Answer::Sat),
+                Z3_L_TRUE if self.purpose != Purpose::Witnesses => Ok(Answer::Sat),
                 Z3_L_TRUE => {
                     self.release_model();
                     let model = context.checked(Z3_solver_get_model(z3, solver))?;
@@ -150,6 +162,7 @@ impl Solver {
                     let indices: Option<Vec<usize>> = indices.sorted().dedup().collect();
                     indices.map(Answer::Unsat).ok_or_else(|| "Z3 gave a core that was not assumed".into())
                 }
+                _ if is_overdue => Ok(Answer::Unknown("the solver ran out of time".into())),
                 _ => Ok(Answer::Unknown(reason(&text(Z3_solver_get_reason_unknown(z3, solver))))),
             }
         }
@@ -161,7 +174,7 @@ impl Solver {
         let z3 = context.raw()?;
         let engine = match &mut self.engine {
             Some(engine) => engine,
-            none => none.insert(Engine::start(&context)?),
+            none => none.insert(Engine::start(&context, self.purpose)?),
         };
         let fresh =
             self.assertions[engine.asserted..].iter().map(|&formula| self.translator.term(arena, formula));
@@ -203,7 +216,7 @@ impl Drop for Solver {
 }
 
 impl Engine {
-    fn start(context: &Context) -> Result<Engine, String> {
+    fn start(context: &Context, purpose: Purpose) -> Result<Engine, String> {
         let z3 = context.raw()?;
         let options = [("ctrl_c", false), ("auto_config", false), ("mbqi", true)];
         // SAFETY: each object is referenced before the next is made.
@@ -212,7 +225,9 @@ impl Engine {
             Z3_solver_inc_ref(z3, raw);
             let params = context.checked(Z3_mk_params(z3))?;
             Z3_params_inc_ref(z3, params);
-            for (option, value) in options {
+            for (option, value) in
+                options.into_iter().chain([("ematching", purpose != Purpose::ProofsByModels)])
+            {
                 Z3_params_set_bool(z3, params, context.symbol(option)?, value);
             }
             Z3_solver_set_params(z3, raw, params);
@@ -241,7 +256,6 @@ fn steps_so_far(context: &Context, solver: Z3_solver) -> Result<u64, String> {
 /// Z3's reason for giving up, in words for users.
 fn reason(said: &str) -> String {
     match said {
-        "timeout" => "the solver ran out of time".into(),
         _ if said.contains("canceled") || said.contains("limit") => "the solver's budget ran out".into(),
         _ if said.contains("quantifiers") => "the solver gave up on a quantifier".into(),
         _ if said.contains("arithmetic") => "the solver gave up on non-linear arithmetic".into(),

@@ -51,6 +51,7 @@ pub(super) struct Means {
     /// How many uses of recursive functions are unfolded for one literal, nearest first.
     pub unfoldings: usize,
     pub lemmas: bool,
+    pub by_models: bool,
 }
 
 pub(super) type Ordered<T> = IndexSet<T, FxBuildHasher>;

@@ -54,37 +54,43 @@ pub enum Effort {
     Thorough,
 }
 
-const SMALL: Means = Means { budget: 30_000, unfoldings: 6, lemmas: false };
-const MEDIUM: Means = Means { budget: 100_000, unfoldings: 16, lemmas: false };
-const LARGE: Means = Means { budget: 300_000, unfoldings: 6, lemmas: true };
+const SMALL: Means = Means { budget: 30_000, unfoldings: 6, lemmas: false, by_models: false };
+const MEDIUM: Means = Means { budget: 100_000, unfoldings: 16, ..SMALL };
+const LARGE: Means = Means { budget: 300_000, lemmas: true, ..SMALL };
+const BY_MODELS: Means = Means { budget: 300_000, by_models: true, ..SMALL };
 
 impl Prover {
     pub fn new(theory: &Theory, context: &Context) -> Prover {
         Prover { theory: theory.clone(), context: context.clone() }
     }
 
-    /// The indices of literals that cannot all be true if some [`hypotheses`] are `finite`, or why
-    /// none were found. The hypotheses that were needed are numbered after the literals.
-    pub fn refute(&self, literals: &[Term], finite: &[Term], effort: Effort) -> Result<Vec<usize>, String> {
+    /// The indices of literals that cannot all be true if some [`hypotheses`] are `finite`. The
+    /// hypotheses that were needed are numbered after the literals.
+    pub fn refute(&self, literals: &[Term], finite: &[Term], effort: Effort) -> Option<Vec<usize>> {
         if effort == Effort::Quick {
-            return self.attempt(literals, finite, SMALL);
+            return self.attempt(literals, finite, SMALL).core();
         }
         let mut core = Vec::new();
         for case in cases(literals) {
-            let used = self
-                .attempt(&case.literals, finite, MEDIUM)
-                .or_else(|_| self.attempt(&case.without_recursion(&self.theory), finite, LARGE))?;
+            let plain = || case.without_recursion(&self.theory);
+            let used = match self.attempt(&case.literals, finite, MEDIUM) {
+                Answer::Unsat(used) => used,
+                Answer::Sat => self.attempt(&plain(), finite, LARGE).core()?,
+                Answer::Unknown(_) => [LARGE, BY_MODELS]
+                    .into_iter()
+                    .find_map(|means| self.attempt(&plain(), finite, means).core())?,
+            };
             if case.split.is_none_or(|split| !used.contains(&split)) {
-                return Ok(used);
+                return Some(used);
             }
             core.extend(used);
         }
-        Ok(core.into_iter().sorted().dedup().collect())
+        Some(core.into_iter().sorted().dedup().collect())
     }
 
-    fn attempt(&self, literals: &[Term], finite: &[Term], means: Means) -> Result<Vec<usize>, String> {
+    fn attempt(&self, literals: &[Term], finite: &[Term], means: Means) -> Answer {
         if let Some(reason) = self.context.meter().stop() {
-            return Err(reason);
+            return Answer::Unknown(reason);
         }
         let counts_all = means.lemmas && literals.iter().flat_map(Term::subterms).any(turns_on_size);
         let encoder = Encoder::new(&self.theory, (!counts_all).then(|| counted_types(literals)), means);
@@ -92,7 +98,8 @@ impl Prover {
         let claims = literals.iter().map(|literal| encoder.claim(literal));
         let claims = claims.chain(finite.iter().map(|set| encoder.wholly_finite(set)));
         let assumptions: Vec<Id> = claims.map(|claim| encoder.with_facts(claim)).collect();
-        let mut solver = Solver::new(&self.context, Purpose::Proofs);
+        let purpose = if means.by_models { Purpose::ProofsByModels } else { Purpose::Proofs };
+        let mut solver = Solver::new(&self.context, purpose);
         if means.lemmas {
             encoder.measure_instances();
             solver.assert(encoder.with_facts(encoder.and([encoder.hints(), encoder.closure_lemmas()])));
@@ -100,12 +107,11 @@ impl Prover {
         }
         self.context.meter().count(Work::Building, encoder.arena().size());
         if encoder.is_overgrown() {
-            return Err("the formula is too large for a proof".into());
+            return Answer::Unknown("the formula is too large for a proof".into());
         }
         match solver.check(&encoder.arena(), &assumptions, means.budget) {
-            Answer::Unsat(core) => Ok(with_shapers(core, &[literals, finite].concat(), &shaped)),
-            Answer::Sat => Err("no proof that it is empty was found".into()),
-            Answer::Unknown(reason) => Err(reason),
+            Answer::Unsat(core) => Answer::Unsat(with_shapers(core, &[literals, finite].concat(), &shaped)),
+            other => other,
         }
     }
 }

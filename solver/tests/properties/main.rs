@@ -5,6 +5,7 @@
 mod terms;
 mod world;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use zoracle_grammar::core::{Binder, Kind, Op, Term, Type, Var};
@@ -17,6 +18,23 @@ use zoracle_solver::{Assignment, Outcome, Session, Settings, Theory, Truth, Valu
 
 use crate::terms::Terms;
 use crate::world::World;
+
+#[test]
+fn every_operator_is_drawn() {
+    let source = include_str!("../../../grammar/src/core/op.rs");
+    let variants = source.lines().filter_map(|line| line.strip_prefix("    ")?.strip_suffix(','));
+    let mut missing: BTreeSet<&str> = variants.flat_map(|variant| variant.split('(').next()).collect();
+    missing.retain(|name| name.chars().all(char::is_alphanumeric));
+    assert!(missing.contains("Items") && missing.contains("Bijection"));
+    let world = World::new();
+    for seed in 0..2000 {
+        let predicate = Terms::predicate(&world, &mut fastrand::Rng::with_seed(seed));
+        for (op, _) in predicate.subterms().into_iter().filter_map(Term::as_op) {
+            format!("{op:?}").split(['(', ')']).for_each(|name| _ = missing.remove(name));
+        }
+    }
+    assert_eq!(missing, BTreeSet::new());
+}
 
 #[test]
 fn simplifying_keeps_the_meaning() {
@@ -134,8 +152,7 @@ fn seeds() -> Option<Range<u64>> {
 impl Case<'_> {
     fn new(world: &World, seed: u64) -> Case<'_> {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let depth = rng.u32(2..=4);
-        let predicate = Terms::new(world, rng.fork()).term(&Type::Bool, depth);
+        let predicate = Terms::predicate(world, &mut rng);
         let samples = (0..SAMPLES).map(|_| {
             let values = world.sample(predicate.free_vars(), &mut rng);
             let found = truth(&world.theory, &predicate, &values);
@@ -160,7 +177,7 @@ impl Case<'_> {
     /// Every sample is finite, so every hypothesis may be made.
     fn refute(&self, literals: &[Term], effort: Effort) -> Option<Vec<usize>> {
         let prover = Prover::new(self.theory(), &Context::default());
-        prover.refute(literals, &hypotheses(self.theory(), literals), effort).ok()
+        prover.refute(literals, &hypotheses(self.theory(), literals), effort)
     }
 
     /// True exactly where the predicate has this truth value.

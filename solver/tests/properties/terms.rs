@@ -24,6 +24,7 @@ const SIGNATURES: &[(&str, &[Op])] = &[
     ("B x Px", &[In, In, NotIn]),
     ("B Rxy PRxy", &[In, In]),
     ("B Sx PSx", &[In]),
+    ("B RxI PRxI", &[In]),
     ("B I I", &[Eq, Less, LessEq, Greater, GreaterEq]),
     ("B Px", &[Finite]),
     ("I I", &[Neg]),
@@ -37,10 +38,10 @@ const SIGNATURES: &[(&str, &[Op])] = &[
     ("W I PG", &[Tuple]),
     ("T *IT", &[Construct(1)]),
     ("T PC", &[Construct(2)]),
-    ("B T", &[Is(0), Is(1)]),
+    ("B T", &[Is(0), Is(1), Is(2)]),
     ("*IT T", &[Open(1)]),
     ("PC T", &[Open(2)]),
-    ("x Px", &[The]),
+    ("x Px", &[The, Choose, Loose]),
     ("y Rxy x", &[Apply, Apply]),
     ("Px", &[Carrier]),
     ("Px x", &[Set]),
@@ -94,11 +95,12 @@ pub struct Terms {
 type Instance = BTreeMap<char, Type>;
 
 impl Terms {
-    pub fn new(world: &World, rng: Rng) -> Terms {
-        Terms { rng, scope: world.variables.iter().map(|(var, _)| var.clone()).collect() }
+    pub fn predicate(world: &World, rng: &mut Rng) -> Term {
+        let (depth, scope) = (rng.u32(2..=4), world.variables.iter().map(|(var, _)| var.clone()).collect());
+        Terms { rng: rng.fork(), scope }.term(&Type::Bool, depth)
     }
 
-    pub fn term(&mut self, ty: &Type, depth: u32) -> Term {
+    fn term(&mut self, ty: &Type, depth: u32) -> Term {
         match self.rng.u32(0..100) {
             0 => Term::op(Undefined, [], ty.clone()),
             _ if *ty != Type::Bool && (depth == 0 || self.rng.u32(0..4) == 0) => self.leaf(ty),

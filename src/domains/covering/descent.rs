@@ -3,7 +3,6 @@
 //! A whole path is guessed first, since that costs one question if it is right.
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 use zoracle_grammar::core::Term;
 use zoracle_solver::Session;
 
@@ -43,16 +42,14 @@ impl<'a> Descent<'a> {
         let (mut stack, mut guesses) = (vec![self.root.clone()], 0);
         for _ in 0..MAX_NODES {
             let node = stack.pop().filter(|_| guesses < MAX_GUESSES)?;
-            let query = if node.is_leaf() || !self.cores.is_empty() { node.query() } else { Vec::new() };
-            let demanded: FxHashSet<&Term> = query.iter().collect();
-            if self.cores.iter().any(|core| core.iter().all(|literal| demanded.contains(literal))) {
+            if node.has_one_of(&self.cores) {
                 continue;
             }
             if !node.is_leaf() {
                 stack.extend(children(node, targets, liked).into_iter().rev());
             } else if targets.iter().all(|target| target.is_met_by(&node.path)) {
                 guesses += 1;
-                match self.patience.glance(&mut self.session, &query)? {
+                match self.patience.glance(&mut self.session, &node.query())? {
                     Status::Infeasible(core) => self.cores.push(core),
                     Status::Unknown(_) => guesses += MAX_GUESSES / 4,
                     feasible => return Some((node, feasible)),

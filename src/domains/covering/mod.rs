@@ -6,6 +6,7 @@ mod targets;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use zoracle_grammar::core::Term;
 
 use self::descent::Descent;
 use self::targets::Target;
@@ -39,7 +40,7 @@ pub(super) fn covering_domains(model: &Model, operation: &Operation, cases: &Cas
         let mut cover = cover(1);
         let possible = (0..targets.len()).filter(|&target| cover.single(target)).collect_vec();
         let extent = if cover.pairs(&possible) { Extent::Pairs } else { Extent::Cases };
-        return (cover.found, extent);
+        return (outermost(cover.found), extent);
     }
 
     // Each case is tried where it first stands, and elsewhere only if it is infeasible there.
@@ -54,7 +55,19 @@ pub(super) fn covering_domains(model: &Model, operation: &Operation, cases: &Cas
     let mut cover = cover(2);
     parts.into_iter().for_each(|domain| cover.add(domain));
     cover.each_case((0..targets.len()).filter(|index| targets[*index].is_taken && !first.contains(index)));
-    (cover.found, Extent::Cases)
+    (outermost(cover.found), Extent::Cases)
+}
+
+/// The domains without the infeasible ones that lie within another infeasible one.
+fn outermost(mut domains: Vec<Domain>) -> Vec<Domain> {
+    let is_empty = |domain: &Domain| matches!(domain.status, Status::Infeasible(_));
+    let empty = domains.iter().filter(|domain| is_empty(domain));
+    let empty = empty.map(|domain| (domain.path.clone(), domain.literals.clone())).collect_vec();
+    let lies_within = |domain: &Domain, (path, literals): &(Path, Vec<Term>)| {
+        path.len() < domain.path.len() && domain.literals.starts_with(literals)
+    };
+    domains.retain(|domain| !is_empty(domain) || !empty.iter().any(|outer| lies_within(domain, outer)));
+    domains
 }
 
 struct Cover<'a> {
