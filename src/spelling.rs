@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use rustc_hash::FxHashMap;
 use zoracle_grammar::core::Name;
+use zoracle_grammar::diagnostic::most_similar;
 
 /// Finds things by name: exactly, or else whatever the letter case, spacing and kind of apostrophe.
 #[derive(Clone, Debug)]
@@ -62,13 +63,7 @@ impl<T: PartialEq> Names<T> {
 
 /// The end of a message that suggests the nearest of `names`, or nothing where none is near.
 pub fn did_you_mean<'a>(text: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    let text = fold(&excerpt(text));
-    let near = text.chars().count().div_ceil(3);
-    let nearest = names.into_iter().map(|name| (strsim::osa_distance(&text, &fold(name)), name)).min();
-    match nearest {
-        Some((distance, name)) if distance <= near => format!("; did you mean `{name}`?"),
-        _ => String::new(),
-    }
+    most_similar(&excerpt(text), names).map_or_else(String::new, |hint| format!("; {hint}"))
 }
 
 /// The start of a user's text, short enough for a message and free of control characters.

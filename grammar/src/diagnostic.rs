@@ -77,6 +77,17 @@ fn snippet<'a>(
     Some(Snippet::source(text).path(&file.name).line_start(first).annotations(annotations))
 }
 
+/// Asks whether the name nearest to a misspelt one was meant, if any is near enough.
+pub fn most_similar(name: &str, names: impl IntoIterator<Item = impl AsRef<str>>) -> Option<String> {
+    let plain = |name: &str| name.replace(['_', '-', ' '], "").to_lowercase();
+    let (name, limit) = (plain(name), (name.chars().count() + 1) / 3);
+    let scored = names
+        .into_iter()
+        .map(|other| (strsim::osa_distance(&name, &plain(other.as_ref())), other.as_ref().to_owned()));
+    let (_, nearest) = scored.filter(|(distance, _)| *distance <= limit).min()?;
+    Some(format!("did you mean `{nearest}`?"))
+}
+
 /// Diagnostics together with the sources that they point into.
 #[derive(Clone, Debug)]
 pub struct Diagnostics {

@@ -28,6 +28,7 @@ pub use cases::{Cases, Path};
 pub use classify::Classifier;
 pub use easing::eased;
 pub use facts::Facts;
+pub use names::plainly;
 pub use outline::Outline;
 pub use table::{Entry, table, tidied};
 
@@ -122,8 +123,10 @@ impl Domains {
                 "its cases multiply past --max-domains, so its domains cover each case and only some pairs",
             ),
         };
-        let partial =
-            self.cases.is_partial().then_some("it has too many nested cases, so the innermost are not split");
+        let partial = self
+            .cases
+            .is_partial()
+            .then_some("it has too many cases, so the innermost or the widest are not split");
         extent.into_iter().chain(partial).collect()
     }
 }

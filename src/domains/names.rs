@@ -3,7 +3,9 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use zoracle_grammar::core::{Binder, Kind, Label, Op, Term};
+use zoracle_solver::simplify::assumed;
 
+use super::Facts;
 use super::cases::Branch;
 use super::terms::{mentions_results, shortened};
 use crate::Model;
@@ -22,7 +24,32 @@ pub(super) fn title(model: &Model, operation: &Operation, guard: &Term, unsplit:
     let own = unsplit.iter().filter(|part| !model.is_context(part)).collect_vec();
     let before = own.iter().copied().filter(|part| !mentions_results(operation, part)).collect_vec();
     let shown = [before, own].into_iter().find(|parts| !parts.is_empty()).unwrap_or(vec![guard]);
-    shortened(Term::and(shown.into_iter().cloned()).display(model.spec()).to_string(), MAX_TITLE)
+    let plain = plainly(model, &Facts::of(&operation.context), &Term::and(shown.into_iter().cloned()));
+    shortened(plain.display(model.spec()).to_string(), MAX_TITLE)
+}
+
+/// A condition for people to read: without the guards of definedness that unfolding a function leaves in it.
+pub fn plainly(model: &Model, known: &Facts, condition: &Term) -> Term {
+    let is_given = |part: &Term| part.label() == Some(&Label::Declaration) && known.entail(part);
+    let is_made = |term: &&Term| matches!(term.as_op(), Some((Op::Open(_) | Op::Is(_) | Op::Undefined, _)));
+    let is_padded = condition.children().flat_map(Term::conjuncts).any(|part| is_given(&part));
+    match condition.as_op() {
+        _ if !condition.subterms().iter().any(is_made) && !is_padded => condition.clone(),
+        Some((Op::Not, [inner])) => plainly(model, known, inner).opposite(),
+        _ => {
+            let mut parts = assumed(&model.theory, condition).conjuncts();
+            let all = Term::and(parts.clone());
+            let is_opened = |branch, value: &Term| {
+                let opens = |term: &&Term| matches!(term.as_op(), Some((Op::Open(b), [v])) if (b, v) == (branch, value));
+                all.subterms().iter().any(opens)
+            };
+            parts.retain(|part| match part.as_op() {
+                Some((Op::Is(branch), [value])) => !is_opened(branch, value),
+                _ => !known.entail(part),
+            });
+            if parts.is_empty() { all } else { Term::and(parts.into_iter().unique()) }
+        }
+    }
 }
 
 fn schemas(model: &Model, term: &Term) -> Vec<String> {

@@ -6,12 +6,14 @@ use zoracle_grammar::diagnostic::{Diagnostic, Diagnostics};
 use zoracle_solver::axioms::{self, Contradiction};
 use zoracle_solver::{Settings, Theory};
 
+use super::size;
 use crate::cells::Codec;
 use crate::spelling::did_you_mean;
 use crate::{Error, Result};
 
 pub(super) fn resolve(mut spec: Spec, values: &[(String, String)], settings: &Settings) -> Result<Theory> {
     let given = values.iter().map(|(name, text)| equation(&spec, name, text)).collect::<Result<Vec<_>>>()?;
+    spec.axioms.iter().try_for_each(|axiom| size::check(&spec, axiom, axiom.span(), "this axiom"))?;
     // These come first, so that they define the constants and the spec's own equations test them.
     spec.axioms.splice(0..0, given);
     axioms::resolve(spec, settings).map_err(|contradiction| report(&contradiction))

@@ -4,6 +4,7 @@ mod constants;
 mod context;
 mod discovery;
 mod operation;
+mod size;
 
 use std::num::NonZeroU16;
 use std::path::Path;
@@ -67,8 +68,8 @@ impl Model {
         let found = discovery::discover(theory.spec(), options)?;
         let invariants = Invariants::of(theory.spec(), &found.states);
         let operation = |schema| Operation::new(&theory, &invariants, schema);
-        let init = found.init.as_ref().map(operation);
-        let operations = found.operations.into_iter().map(operation).collect();
+        let init = found.init.as_ref().map(operation).transpose()?;
+        let operations = found.operations.into_iter().map(operation).try_collect()?;
         let (states, effort) = (found.states, options.effort.map_or(1, NonZeroU16::get));
         Ok(Model { theory, solver: options.solver.clone(), effort, states, init, operations, invariants })
     }
@@ -84,7 +85,7 @@ impl Model {
 
     /// Any schema as an operation. The error suggests a similar name.
     pub fn operation(&self, name: &str) -> Result<Operation> {
-        Ok(Operation::new(&self.theory, &self.invariants, discovery::schema(self.spec(), name)?))
+        Operation::new(&self.theory, &self.invariants, discovery::schema(self.spec(), name)?)
     }
 
     /// Whether a term is a declaration or a state invariant, wherever in a body it stands.

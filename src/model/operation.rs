@@ -5,6 +5,8 @@ use zoracle_grammar::source::Span;
 use zoracle_solver::Theory;
 
 use super::context::Invariants;
+use super::size;
+use crate::Result;
 
 /// A schema as an operation. Its terms are [expanded](Theory::expand).
 #[derive(Clone, Debug)]
@@ -39,8 +41,11 @@ pub enum Role {
 }
 
 impl Operation {
-    pub(super) fn new(theory: &Theory, invariants: &Invariants, schema: &Schema) -> Operation {
+    pub(super) fn new(theory: &Theory, invariants: &Invariants, schema: &Schema) -> Result<Operation> {
+        let fits = |term| size::check(theory.spec(), term, schema.span, &schema.name);
+        fits(&schema.predicate)?;
         let predicate = theory.expand(&schema.predicate).labelled(None);
+        fits(&predicate)?;
         let own: Vec<Term> = schema.components.iter().map(|component| Term::var(&component.var)).collect();
         let (constants, _) = theory.relevant(own.iter().chain([&predicate]));
         let loose = theory.loose().iter().filter(|constant| constants.contains(&constant.var));
@@ -54,7 +59,7 @@ impl Operation {
             .collect();
         variables.sort_by_key(|variable| variable.role);
         let (context, body) = invariants.separate(&predicate);
-        Operation { name: schema.name.clone(), span: schema.span, variables, context, body }
+        Ok(Operation { name: schema.name.clone(), span: schema.span, variables, context, body })
     }
 
     /// The whole predicate: context and body.

@@ -8,7 +8,7 @@ use super::TacticOptions;
 use super::sites::{Site, sites};
 use crate::Model;
 use crate::domains::terms::{leaves, mentions_results, shortened};
-use crate::domains::{Facts, Outline};
+use crate::domains::{Facts, Outline, plainly};
 use crate::model::{Operation, Role};
 
 /// An aim's text is cut to this many characters.
@@ -122,7 +122,8 @@ impl<'a> Subject<'a> {
         let mut text =
             if shown.is_empty() { predicate.clone() } else { Term::and(shown) }.display(spec).to_string();
         if !site.conditions.is_empty() {
-            text = format!("{text} where {}", Term::and(site.conditions.clone()).display(spec));
+            let conditions = plainly(self.model, &self.facts, &Term::and(site.conditions.clone()));
+            text = format!("{text} where {}", conditions.display(spec));
         }
         let known = site.conditions.iter().chain(site.required.then_some(&site.term)).cloned().collect_vec();
         let predicate = match self.facts.with(&known).refute(&predicate) {

@@ -156,3 +156,27 @@ fn completions_and_manual_pages_are_written() {
     scratch.run(&["man", "-o", "man"]).exits(0);
     assert!(scratch.read("man/zoracle-check.1").contains("verdicts"));
 }
+
+#[test]
+fn a_spec_past_a_limit_is_refused_with_its_place() {
+    let operation =
+        |predicate: &str| format!(r"\begin{{schema}}{{Op}} x? : \nat \where {predicate} \end{{schema}}");
+    let doubling = (0..60).map(|n| format!(r"a{} == a{n} * a{n}", n + 1)).join(r" \\ ");
+    let composing = (0..40).map(|n| format!(r"S{} \defs S{n} \semi S{n}", n + 1)).join(r" \\ ");
+    let cases = [
+        (format!(r"\begin{{zed}} a0 == 2 \\ {doubling} \end{{zed}}") + &operation("x? > a60"), "written out"),
+        (
+            format!(r"\begin{{zed}} S0 \defs [x, x' : \nat | x' > x] \\ {composing} \end{{zed}}"),
+            "written out",
+        ),
+        (operation(&format!("x? > {}", "9".repeat(10_001))), "at most 10000 digits"),
+    ];
+    for (spec, cause) in cases {
+        Scratch::new()
+            .write("big.tex", spec)
+            .run(&["domains", "big.tex"])
+            .exits(2)
+            .says(cause)
+            .says("big.tex:1");
+    }
+}

@@ -25,6 +25,7 @@ struct Node {
     hash: u64,
     free: Arc<[Var]>,
     total: bool,
+    size: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -116,6 +117,7 @@ impl Term {
             Kind::Var(_) | Kind::Int(_) | Kind::Element(_) => true,
         };
         let free = free_vars(&kind);
+        let size = kind.children().map(Term::size).fold(1, u32::saturating_add);
         Term(Arc::new(Node {
             kind,
             ty,
@@ -124,6 +126,7 @@ impl Term {
             hash: hasher.finish(),
             free,
             total,
+            size,
         }))
     }
 
@@ -164,6 +167,11 @@ impl Term {
     /// Whether its form alone shows that the term is never undefined.
     pub fn is_total(&self) -> bool {
         self.0.total
+    }
+
+    /// How many nodes it has when written out, with a shared one counted at each use. It saturates.
+    pub fn size(&self) -> u32 {
+        self.0.size
     }
 
     pub fn at(mut self, span: Span) -> Term {
@@ -223,12 +231,7 @@ impl Term {
 
     /// The arguments of an operator, or a binder's guard and body.
     pub fn children(&self) -> impl Iterator<Item = &Term> {
-        let (args, scope) = match self.kind() {
-            Kind::Op(_, args) => (args.as_slice(), None),
-            Kind::Bind(_, scope) => (&[][..], Some([&scope.guard, &scope.body])),
-            _ => (&[][..], None),
-        };
-        args.iter().chain(scope.into_iter().flatten())
+        self.kind().children()
     }
 
     /// The conjuncts, with nested conjunctions flattened.
@@ -241,6 +244,17 @@ impl Term {
             }
         }
         found
+    }
+}
+
+impl Kind {
+    fn children(&self) -> impl Iterator<Item = &Term> {
+        let (args, scope) = match self {
+            Kind::Op(_, args) => (args.as_slice(), None),
+            Kind::Bind(_, scope) => (&[][..], Some([&scope.guard, &scope.body])),
+            _ => (&[][..], None),
+        };
+        args.iter().chain(scope.into_iter().flatten())
     }
 }
 

@@ -1,11 +1,10 @@
 //! The types of expressions.
 
 use super::context::{Context, explained, spelling};
-use super::names::most_similar;
 use super::ty::Ty;
 use super::typed::{Expr, ExprKind};
 use crate::core::{Name, Op};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, most_similar};
 use crate::source::Span;
 use crate::syntax::ast::{Binder, Connective, Declaration, Ident, Kind, Role, SchemaText, Term};
 

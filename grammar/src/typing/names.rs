@@ -5,7 +5,7 @@ use super::environment::Meaning;
 use super::ty::Ty;
 use super::typed::{Expr, ExprKind, Id, Schema, SchemaKind, Signature};
 use crate::core::Name;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, most_similar};
 use crate::source::Span;
 use crate::syntax;
 use crate::syntax::ast::{self, Ident, is_stroke};
@@ -253,14 +253,6 @@ impl Context<'_> {
         let ty = self.local(name).or_else(|| self.global(name).map(|id| &self.environment.get(id).ty));
         matches!(ty.and_then(Ty::element), Some(Ty::Tuple(sides)) if sides.len() == 2)
     }
-}
-
-/// Asks whether the name nearest to a misspelt one was meant, if any is near enough.
-pub fn most_similar<'a>(name: &str, names: impl Iterator<Item = &'a Name>) -> Option<String> {
-    let (lower, limit) = (name.to_lowercase(), name.chars().count() / 3);
-    let scored = names.map(|other| (strsim::osa_distance(&lower, &other.to_lowercase()), other));
-    let (_, nearest) = scored.filter(|(distance, _)| *distance <= limit).min()?;
-    Some(format!("did you mean `{nearest}`?"))
 }
 
 /// The `S` of `ΔS` or `ΞS`.

@@ -1,12 +1,12 @@
 //! The signatures of schema expressions.
 
 use super::context::{Context, explained};
-use super::names::{Referent, most_similar};
+use super::names::Referent;
 use super::predicate::logical;
 use super::ty::Ty;
 use super::typed::{Expr, Schema, SchemaKind, Signature};
 use crate::core::{Name, Op};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, most_similar};
 use crate::source::Span;
 use crate::syntax::ast::{Binder, Connective, Ident, Kind, SchemaText, Term};
 

@@ -17,6 +17,7 @@ use crate::model::Operation;
 
 /// An operation's tree stops growing at this many alternatives.
 const MAX_ALTERNATIVES: usize = 4096;
+const MAX_DISJUNCTS: usize = 1024;
 
 /// The tree of an operation's body, and whether a limit left some of it unsplit.
 pub(super) fn split(model: &Model, operation: &Operation, depth: usize, is_large: bool) -> (Branch, bool) {
@@ -93,6 +94,11 @@ impl Splitter<'_> {
         let disjuncts = self.disjuncts(predicate).into_iter().unique().collect_vec();
         if let [only] = disjuncts.as_slice() {
             return self.split(only);
+        }
+        // Each case denies all the others, so the work is the square of their number.
+        if disjuncts.len() > MAX_DISJUNCTS {
+            self.partial = true;
+            return Branch::literal(predicate.clone());
         }
         let alternatives = disjuncts.iter().map(|disjunct| self.when(disjunct, Branch::default())).collect();
         Branch::choice(Choice { term: predicate.clone(), exclusive: false, alternatives })

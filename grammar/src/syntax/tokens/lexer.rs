@@ -7,6 +7,8 @@ use crate::syntax::ast::{Binder, Connective, is_stroke};
 use crate::syntax::markup::{BOUNDARY, COMMAND, Glyph, SOURCE_LINE, UNDERLINE};
 use crate::syntax::operators::STAR;
 
+const MAX_DIGITS: usize = 10_000;
+
 /// Symbols of several characters, and their usual spelling. A longer one comes before its prefixes.
 #[rustfmt::skip]
 const LIGATURES: &[(&str, &str)] = &[
@@ -93,7 +95,10 @@ impl Lexer<'_> {
             '"' => self.string(),
             '0'..='9' => {
                 self.take_while(&mut text, |c| c.is_ascii_digit());
-                (Class::Number, text)
+                match text.len() > MAX_DIGITS {
+                    true => (Class::Invalid, eco_format!("a number may have at most {MAX_DIGITS} digits")),
+                    false => (Class::Number, text),
+                }
             }
             _ if first.is_alphabetic() && !"λμθℙ𝔽".contains(first) => self.word(),
             _ if first == '!' && self.eat("!=") => (Class::Name, "≠".into()),
