@@ -142,7 +142,7 @@ impl<'a> Comparer<'a> {
         let vars =
             operation.variables.iter().map(|v| if v.role.is_result() { v.var.twin() } else { v.var.clone() });
         let session = Session::new(&model.theory, &vars.collect::<Vec<Var>>(), &inside, &model.solver);
-        Comparer { model, operation, other, domain, session }
+        Comparer { model, operation, other, domain, session: session.within(model.allowance()) }
     }
 
     fn compare(mut self, theirs: &[Domain]) -> Compared {

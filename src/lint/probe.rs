@@ -12,6 +12,9 @@ use crate::model::{Operation, Role, Variable};
 /// The longest example, in characters.
 pub(super) const MAX_EXAMPLE: usize = 400;
 
+/// All the questions about an operation get one of so many shares of its allowance.
+const SHARES: u64 = 4;
+
 pub(super) struct Probe<'a> {
     pub model: &'a Model,
     pub operation: &'a Operation,
@@ -29,7 +32,8 @@ impl<'a> Probe<'a> {
             operation.context.iter().cloned().partition(|fact| mentions_results(operation, fact));
         let known = operation.variables.iter().filter(|variable| !variable.role.is_result());
         let vars: Vec<Var> = known.map(|variable| variable.var.clone()).collect();
-        let session = Session::new(&model.theory, &vars, &before, &model.solver);
+        let session =
+            Session::new(&model.theory, &vars, &before, &model.solver).within(model.allowance() / SHARES);
         Probe {
             model,
             operation,

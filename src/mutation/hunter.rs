@@ -10,6 +10,9 @@ use crate::model::Operation;
 /// After this many undecided questions, a hunter asks no more.
 const PATIENCE: usize = 16;
 
+/// All the solver's steps for a hasty hunter.
+const HASTY_STEPS: u64 = 2_000_000;
+
 /// One serves one thread.
 pub struct Hunter<'a> {
     model: &'a Model,
@@ -29,12 +32,12 @@ pub enum Hunt {
 
 impl<'a> Hunter<'a> {
     pub fn new(model: &'a Model, operation: &'a Operation) -> Hunter<'a> {
-        Hunter { model, operation, session: model.session(operation), unknowns: 0 }
+        Hunter { model, operation, session: model.session_among(operation, 1), unknowns: 0 }
     }
 
     /// Makes the hunter leave undecided what the solver does not settle at once.
     pub fn hasty(self) -> Hunter<'a> {
-        Hunter { session: self.session.hasty(), ..self }
+        Hunter { session: self.session.hasty().within(HASTY_STEPS), ..self }
     }
 
     /// Looks among the calls inside the precondition of which the `given` predicates are true.

@@ -73,7 +73,7 @@ fn needed(
     domains: &Domains,
     values: &Assignment,
 ) -> Option<Assignment> {
-    let (mut session, pins) = (model.session(operation), pins(model, operation, values));
+    let (mut session, pins) = (model.session_among(operation, ATTEMPTS), pins(model, operation, values));
     domains.feasible().find_map(|(_, domain)| {
         if let Outcome::Witness(_) = session.decide(&[domain.literals.as_slice(), &pins].concat()) {
             return None;

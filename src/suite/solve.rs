@@ -20,6 +20,8 @@ use crate::tactics::{self, Goal};
 
 /// About this many goals share a solver session. It never depends on the number of threads.
 const CHUNK: usize = 96;
+/// No chunk gets more of the operation's allowance than one of this many shares.
+const FEWEST_SHARES: usize = 8;
 /// The most goals that one row tries to take along.
 const MAX_COMPANIONS: usize = 16;
 /// After this many undecided goals in a chunk, the solver is asked about no more of them.
@@ -71,7 +73,7 @@ pub(super) fn solve(problem: &Problem, goals: &[Goal]) -> Tests {
         }
     }
     let solved = chunks.par_iter().with_max_len(1).flat_map_iter(|chunk| {
-        let session = problem.model.session(problem.operation);
+        let session = problem.model.session_among(problem.operation, chunks.len().max(FEWEST_SHARES));
         let mut solver =
             Solver { problem, session: if is_large { session.hasty() } else { session }, unknowns: 0 };
         chunk.iter().map(|run| solver.solve(run, attempts)).collect_vec()

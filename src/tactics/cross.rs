@@ -26,7 +26,7 @@ pub(super) fn crossed(
     partitions: Vec<Tagged<Partition>>,
     domains: usize,
 ) -> Vec<Tagged<Aim>> {
-    let mut tree = Tree { subject, session: subject.model.session(subject.operation) };
+    let mut tree = Tree { subject, session: subject.model.session_among(subject.operation, domains) };
     let mut classes =
         vec![Class { texts: Vec::new(), literals: Vec::new(), facts: subject.facts.clone(), witness: None }];
     let mut left = Vec::new();

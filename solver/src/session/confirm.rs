@@ -13,13 +13,15 @@ use crate::{Assignment, Stop, Theory, Truth, Value};
 
 /// How many sessions may be confirming each other's witnesses.
 const DEEPEST: usize = 3;
-/// The evaluator's budget for one predicate where the values are many, but none is large.
-const STEPS_IN_A_CROWD: u32 = 50_000;
+/// The evaluator's budget for a first look at one predicate, where no value is large.
+const STEPS_FOR_A_LOOK: u32 = 50_000;
 
 pub(super) struct Judge {
     theory: Theory,
     context: Context,
     depth: usize,
+    /// Whether the evaluator gets its whole budget once the solver has failed to help it.
+    pub is_patient: bool,
     predicates: FxHashMap<Term, Compiled<Predicate>>,
     expressions: FxHashMap<Term, Compiled<Expression>>,
     /// Whether closed predicates that the evaluator could not decide were shown true, given some carriers.
@@ -62,7 +64,15 @@ impl<T> Compiled<T> {
 impl Judge {
     pub fn new(theory: &Theory, context: &Context, depth: usize) -> Judge {
         let (predicates, expressions, settled) = Default::default();
-        Judge { theory: theory.clone(), context: context.clone(), depth, predicates, expressions, settled }
+        Judge {
+            theory: theory.clone(),
+            context: context.clone(),
+            depth,
+            is_patient: depth == 0,
+            predicates,
+            expressions,
+            settled,
+        }
     }
 
     pub fn value(&mut self, term: &Term, values: &Assignment) -> Result<Value, Stop> {
@@ -79,7 +89,7 @@ impl Judge {
         let mut frame = program.frame();
         // A session that helps to confirm is asked only what the evaluator has already failed at.
         if self.depth > 0 {
-            frame.limit_steps(STEPS_IN_A_CROWD);
+            frame.limit_steps(STEPS_FOR_A_LOOK);
         }
         metered(&self.context, &mut frame, |frame| program.predicate(predicate).truth(frame))
     }
@@ -92,10 +102,9 @@ impl Judge {
     /// Fails, with the reason, unless they are all true.
     pub fn confirm(&mut self, predicates: &[Term], values: &Assignment) -> Result<(), String> {
         for predicate in predicates {
-            let why = match self.holds(predicate, values) {
+            let why = match self.judge(predicate, values) {
                 Ok(true) => continue,
                 Ok(false) => "it is not true".into(),
-                Err(_) if self.settle(predicate, true, values) => continue,
                 Err(why) => why,
             };
             let place = self
@@ -108,12 +117,25 @@ impl Judge {
         Ok(())
     }
 
+    /// On small values, a long evaluation is nearly always a search that the solver does far sooner.
+    fn judge(&mut self, predicate: &Term, values: &Assignment) -> Result<bool, String> {
+        match self.holds(predicate, values) {
+            Err(_) if self.settle(predicate, true, values) => Ok(true),
+            Err(_) if self.is_patient && values.len() <= CROWD && are_small(values) => {
+                self.holds_within(predicate, values, u32::MAX)
+            }
+            result => result,
+        }
+    }
+
     fn holds(&mut self, term: &Term, values: &Assignment) -> Result<bool, String> {
+        self.holds_within(term, values, if are_small(values) { STEPS_FOR_A_LOOK } else { u32::MAX })
+    }
+
+    fn holds_within(&mut self, term: &Term, values: &Assignment, steps: u32) -> Result<bool, String> {
         let compile = || Compiled::new(&self.theory, &self.context, term, Program::predicate);
         let (predicate, frame) = self.predicates.entry(term.clone()).or_insert_with(compile).load(values);
-        let is_small = |value: &Value| value.as_set().is_none_or(|set| set.len() <= CROWD);
-        let is_crowd = values.len() > CROWD && values.values().all(is_small);
-        frame.limit_steps(if is_crowd { STEPS_IN_A_CROWD } else { u32::MAX });
+        frame.limit_steps(steps);
         metered(&self.context, frame, |frame| predicate.holds(frame))
     }
 
@@ -173,6 +195,10 @@ impl Judge {
             }
         })
     }
+}
+
+fn are_small(values: &Assignment) -> bool {
+    values.values().all(|value| value.as_set().is_none_or(|set| set.len() <= CROWD))
 }
 
 fn metered<T>(context: &Context, frame: &mut Frame, run: impl FnOnce(&mut Frame) -> T) -> T {

@@ -98,7 +98,8 @@ impl Session {
     }
 
     /// Makes the session answer *unknown* where the cheap engines do not suffice.
-    pub fn hasty(self) -> Session {
+    pub fn hasty(mut self) -> Session {
+        self.judge.is_patient = false;
         Session { stages: &Stage::ALL[..2], ..self }
     }
 

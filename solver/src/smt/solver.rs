@@ -230,6 +230,10 @@ impl Engine {
             {
                 Z3_params_set_bool(z3, params, context.symbol(option)?, value);
             }
+            if purpose == Purpose::Witnesses {
+                // Tracking which atoms matter pays only where there are quantifiers to instantiate.
+                Z3_params_set_uint(z3, params, context.symbol("relevancy")?, 0);
+            }
             Z3_solver_set_params(z3, raw, params);
             let accepted = context.checked(Some(()));
             Z3_params_dec_ref(z3, params);
