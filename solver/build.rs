@@ -34,11 +34,17 @@ fn link() -> Result<(), String> {
     let library = library.canonicalize().map_err(|e| format!("{}: {e}", library.display()))?;
     println!("cargo::rerun-if-changed={}", library.display());
 
-    // Searching a folder that holds only our library keeps an older system Z3 from winning.
+    // Searching a folder that holds only our library keeps an older system Z3 from winning. Cargo has
+    // the loader search it too, by the name with the version, so other crates' tests need no rpath.
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo did not set OUT_DIR")?);
-    let alias = out.join(library_name());
-    fs::remove_file(&alias).ok();
-    std::os::unix::fs::symlink(&library, &alias).map_err(|e| format!("{}: {e}", alias.display()))?;
+    let names = fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    for alias in names
+        .filter(|name| name.to_string_lossy().starts_with("libz3.") && name != "libz3.a")
+        .map(|name| out.join(name))
+    {
+        fs::remove_file(&alias).ok();
+        std::os::unix::fs::symlink(&library, &alias).map_err(|e| format!("{}: {e}", alias.display()))?;
+    }
     println!("cargo::rustc-link-search=native={}", out.display());
 
     let folder = folder.canonicalize().map_err(|e| format!("{}: {e}", folder.display()))?;
@@ -66,8 +72,8 @@ fn install() -> Result<PathBuf, String> {
         .output()
         .map_err(|e| format!("python3 did not start ({e})"))?;
     if !pip.status.success() {
-        let said = String::from_utf8_lossy(&pip.stderr).split_whitespace().collect::<Vec<_>>().join(" ");
-        return Err(format!("pip failed ({said})"));
+        let said = String::from_utf8_lossy(&pip.stderr);
+        return Err(format!("pip could not fetch it ({})", said.trim().lines().last().unwrap_or_default()));
     }
     // The rename fails only where a concurrent build got there first.
     if fs::rename(&staging, &target).is_err() {

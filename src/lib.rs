@@ -1,34 +1,28 @@
 //! A test-data generator and oracle for the Z notation.
 //!
-//! Load a spec as a [`Model`], generate a [`suite`] for it, and have the [`oracle`] judge what a
+//! Load a spec as a [`Model`], [`generate`] its rows, and have [`check`] or [`trace`] judge what a
 //! program does:
 //!
 //! ```
-//! use zoracle::oracle::{Checker, Options};
-//! use zoracle::rows::{Catalog, LogOptions, Messages};
-//! use zoracle::suite::{SuiteOptions, Tests};
-//! use zoracle::{Model, domains};
+//! use serde_json::{Value, json};
 //!
 //! let spec = r"\begin{schema}{Half} n?, m! : \num \where m! = n? \div 2 \end{schema}";
-//! let model = Model::from_text(spec, &Default::default())?;
-//! let (half, options) = (&model.operations[0], SuiteOptions::default());
-//! let domains = domains::split(&model, half, &options.split);
-//! let tests = Tests::of(&model, half, &domains, &options, &Default::default());
+//! let model = zoracle::Model::from_text(spec, &Default::default())?;
+//! let rows = zoracle::generate(&model)?;
 //!
-//! let catalog = Catalog::new(&model);
-//! let messages = Messages::new(&catalog, &LogOptions::default())?;
-//! let mut checker = Checker::new(&catalog, Options::default());
-//! let mut passes = |program: fn(i64) -> i64| {
-//!     tests.rows.iter().all(|row| {
-//!         let n = row.values[&half.variables[0].var].to_integer().unwrap().try_into().unwrap();
-//!         let call = format!(r#"{{"n?": {n}, "m!": {}}}"#, program(n));
-//!         checker.judge(&messages.read(0, &call)).passed()
-//!     })
+//! let passes = |program: fn(i64) -> i64| {
+//!     let calls = rows.iter().map(|row| {
+//!         let n = serde_json::from_str::<Value>(row).unwrap()["n?"].as_i64().unwrap();
+//!         json!({ "n?": n, "m!": program(n) })
+//!     });
+//!     zoracle::check(&model, calls).unwrap().iter().all(|row| row.passed())
 //! };
 //! assert!(passes(|n| n.div_euclid(2)));
 //! assert!(!passes(|n| n / 2), "Z rounds down, not towards zero");
 //! # Ok::<(), zoracle::Error>(())
 //! ```
+//!
+//! The modules have each command's work with all its options: [`suite`] and [`oracle`] for these three.
 
 pub mod cells;
 pub mod compare;
@@ -48,6 +42,8 @@ pub mod sequences;
 pub mod spelling;
 pub mod suite;
 pub mod tactics;
+mod testing;
 
 pub use error::{Error, Result};
 pub use model::Model;
+pub use testing::{check, generate, trace};

@@ -27,7 +27,7 @@ use self::fingerprint::fingerprint;
 use self::manifest::OperationEntry;
 use crate::domains::{self, Domains, SplitOptions};
 use crate::oracle::Coverage;
-use crate::rows::{Catalog, Shard, Style};
+use crate::rows::{Catalog, Record, Shard, Style, Syntax, write_table};
 use crate::tactics::TacticOptions;
 use crate::{Model, Result};
 
@@ -57,6 +57,8 @@ pub struct Suite {
     pub files: BTreeMap<String, String>,
     /// The operations that are left to other shards.
     pub elsewhere: Vec<String>,
+    /// For each operation, its domains if they had to be found.
+    pub domains: Vec<Option<Domains>>,
     /// All the operations, in order.
     order: Vec<String>,
 }
@@ -68,23 +70,8 @@ pub fn generate(
     folder: &Folder,
     progress: impl Fn(&str) + Sync,
 ) -> Result<Suite> {
-    options.tactics.validate(model)?;
-    let order: Vec<String> = model.operations.iter().map(|operation| operation.name.to_string()).collect();
-    let files = file_stems(&order).into_iter().map(|stem| format!("{stem}.csv")).collect();
-    let job = Job {
-        model,
-        catalog: Catalog::new(model),
-        options,
-        folder,
-        files,
-        domains: order.iter().map(|_| OnceLock::new()).collect(),
-    };
-    let constants =
-        constants::choose(model, options.seed, |index, constants| match job.current(index, constants) {
-            Some(entry) if !entry.own_constants => None,
-            _ => Some(job.domains(index)),
-        });
-
+    let job = Job::new(model, options, folder)?;
+    let (order, constants) = (names(model), job.constants());
     let is_ours = |index: usize| options.shard.is_none_or(|shard| shard.holds(index as u64));
     let ours = (0..order.len()).into_par_iter().with_max_len(1).filter(|&index| is_ours(index));
     let built = ours.map(|index| job.build(index, &constants).inspect(|_| progress(&order[index])));
@@ -92,7 +79,21 @@ pub fn generate(
     let files = entries.iter().zip(texts).filter_map(|(entry, text)| entry.file.clone().zip(text)).collect();
     let elsewhere =
         (0..order.len()).filter(|&index| !is_ours(index)).map(|index| order[index].clone()).collect();
-    Ok(Suite { manifest: Manifest::new(model, options, &constants, entries), files, elsewhere, order })
+    let domains = job.domains.into_iter().map(OnceLock::into_inner).collect();
+    let manifest = Manifest::new(model, options, &constants, entries);
+    Ok(Suite { manifest, files, elsewhere, domains, order })
+}
+
+/// The rows of every operation, for a caller that wants no files.
+pub fn records(model: &Model, options: &SuiteOptions) -> Result<Vec<Record>> {
+    let folder = Folder::default();
+    let job = Job::new(model, options, &folder)?;
+    let (operations, constants) = ((0..model.operations.len()).into_par_iter(), job.constants());
+    Ok(operations.with_max_len(1).flat_map_iter(|index| job.solve(index, &constants).1).collect())
+}
+
+fn names(model: &Model) -> Vec<String> {
+    model.operations.iter().map(|operation| operation.name.to_string()).collect()
 }
 
 struct Job<'a> {
@@ -105,7 +106,21 @@ struct Job<'a> {
     domains: Vec<OnceLock<Domains>>,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    fn new(model: &'a Model, options: &'a SuiteOptions, folder: &'a Folder) -> Result<Job<'a>> {
+        options.tactics.validate(model)?;
+        let files = file_stems(&names(model)).into_iter().map(|stem| format!("{stem}.csv")).collect();
+        let domains = model.operations.iter().map(|_| OnceLock::new()).collect();
+        Ok(Job { model, catalog: Catalog::new(model), options, folder, files, domains })
+    }
+
+    fn constants(&self) -> Assignment {
+        constants::choose(self.model, self.options.seed, |index, constants| {
+            let suits = self.current(index, constants).is_some_and(|entry| !entry.own_constants);
+            (!suits).then(|| self.domains(index))
+        })
+    }
+
     fn domains(&self, index: usize) -> &Domains {
         self.domains[index]
             .get_or_init(|| domains::split(self.model, &self.model.operations[index], &self.options.split))
@@ -121,15 +136,19 @@ impl Job<'_> {
         if let Some(entry) = self.current(index, constants) {
             return Ok((entry.clone(), None));
         }
+        let ((mut entry, records), mut text) = (self.solve(index, constants), Vec::new());
+        write_table(&mut text, Syntax::Csv, &records)?;
+        entry.fingerprint = fingerprint(self.model, &self.model.operations[index], self.options, constants);
+        if !records.is_empty() {
+            (entry.file, entry.checksum) = (Some(self.files[index].clone()), Some(folder::checksum(&text)));
+        }
+        Ok((entry, Some(String::from_utf8_lossy(&text).into_owned())))
+    }
+
+    fn solve(&self, index: usize, constants: &Assignment) -> (OperationEntry, Vec<Record>) {
         let (operation, domains) = (&self.model.operations[index], self.domains(index));
         let tests = Tests::of(self.model, operation, domains, self.options, constants);
-        let (text, ids) = render::csv(&self.catalog, index, domains, &tests, self.options.style)?;
-        let mut entry = OperationEntry::new(self.model, operation, domains, &tests, &ids);
-        entry.fingerprint = fingerprint(self.model, operation, self.options, constants);
-        if !ids.is_empty() {
-            (entry.file, entry.checksum) =
-                (Some(self.files[index].clone()), Some(folder::checksum(text.as_bytes())));
-        }
-        Ok((entry, Some(text)))
+        let (records, ids) = render::records(&self.catalog, index, domains, &tests, self.options.style);
+        (OperationEntry::new(self.model, operation, domains, &tests, &ids), records)
     }
 }

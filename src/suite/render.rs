@@ -1,27 +1,26 @@
-//! An operation's tests as CSV.
+//! An operation's tests as the records of its file.
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{Attainment, Row, Tests};
-use crate::Result;
 use crate::domains::Domains;
 use crate::oracle::{Engine, Stepper};
-use crate::rows::{Call, Catalog, Encoder, OpId, Style, Syntax, write_table};
+use crate::rows::{Call, Catalog, Encoder, OpId, Record, Style};
 
 /// `_goal` names this many of a row's goals. `suite.json` has them all.
 const GOALS_SHOWN: usize = 4;
 /// This many rows share the work of compiling their operation.
 const CHUNK: usize = 32;
 
-/// The file's text, and the `_id` of each row.
-pub(super) fn csv(
+/// A record for each row, and the `_id` of each.
+pub(super) fn records(
     catalog: &Catalog,
     op: OpId,
     domains: &Domains,
     tests: &Tests,
     style: Style,
-) -> Result<(String, Vec<String>)> {
+) -> (Vec<Record>, Vec<String>) {
     let (model, operation) = (catalog.model(), catalog.operation(op));
     let free: Vec<String> = if domains.cases.is_large() {
         // Showing that a result has one value only takes a proof, for each result of each row.
@@ -52,10 +51,7 @@ pub(super) fn csv(
         }
         (record, id)
     });
-    let (records, ids): (Vec<_>, Vec<_>) = records.unzip();
-    let mut text = Vec::new();
-    write_table(&mut text, Syntax::Csv, &records)?;
-    Ok((String::from_utf8_lossy(&text).into_owned(), ids))
+    records.unzip()
 }
 
 /// For each row, the results for which the spec allows other values too.

@@ -15,6 +15,7 @@ mod lint;
 mod logs;
 mod model;
 mod mutate;
+mod released;
 mod reports;
 mod round_trip;
 mod run;

@@ -84,7 +84,7 @@ fn exercised(model: &Model, survey: &Survey, evidence: Option<&Evidence>) -> Vec
     witnesses.sort_by_cached_key(|(domain, _)| !is_met(domain));
     // Where the solver has failed on a domain, it would spend as long to fail on each branch.
     let is_decided = domains.list.iter().all(|domain| !matches!(domain.status, Status::Unknown(_)));
-    let mut session = model.session(operation);
+    let mut session = model.session_among(operation, 1);
     let mut mark = |condition: &Term| {
         let test = program.predicate(condition);
         let taker = witnesses

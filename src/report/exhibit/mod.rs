@@ -76,9 +76,12 @@ impl Exhibit {
 }
 
 impl<'m> Survey<'m> {
-    pub fn all(model: &'m Model, options: &SplitOptions) -> Vec<Survey<'m>> {
-        let split = |operation| domains::split(model, operation, options);
-        Survey::of(model, model.operations.par_iter().with_max_len(1).map(split).collect())
+    /// Of every operation. Those whose domains are not `known` are split.
+    pub fn all(model: &'m Model, known: &[Option<Domains>], options: &SplitOptions) -> Vec<Survey<'m>> {
+        let split = |(operation, known): (_, &Option<Domains>)| {
+            known.clone().unwrap_or_else(|| domains::split(model, operation, options))
+        };
+        Survey::of(model, model.operations.par_iter().zip(known).with_max_len(1).map(split).collect())
     }
 
     /// Of the operations that are small enough to split merely for a page. Judging a log needs no splitting,

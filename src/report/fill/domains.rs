@@ -60,7 +60,11 @@ impl Report {
         ));
         self.detail("suite", &suite.manifest);
         if self.depth == Depth::Exhibits {
-            self.exhibit.show_tests(model, &Survey::all(model, split), Some(&evidence(entries)));
+            self.exhibit.show_tests(
+                model,
+                &Survey::all(model, &suite.domains, split),
+                Some(&evidence(entries)),
+            );
             let sheet = |file: &String| {
                 let text =
                     suite.files.get(file).cloned().or_else(|| fs::read_to_string(folder.join(file)).ok());
