@@ -88,7 +88,7 @@ fn infer(search: &mut Search, count: usize) {
         return;
     }
     let mut solutions = Vec::new();
-    let coverage = search.solve(Question::Step, Want::All, |frame| {
+    let coverage = search.list(Question::Step, Want::All, |frame| {
         solutions.push((0..count).map(|slot| frame.get(slot).cloned()).collect_vec());
         if solutions.iter().all_equal() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });

@@ -85,6 +85,17 @@ impl<'c> Search<'c> {
         planned.plan.solve(frame, found)
     }
 
+    /// As [`solve`](Self::solve), where only the whole list of solutions is of use.
+    pub fn list(
+        &mut self,
+        question: Question,
+        want: Want,
+        found: impl FnMut(&mut Frame) -> ControlFlow<()>,
+    ) -> Coverage {
+        let (planned, frame) = self.planned(question, want);
+        planned.plan.list(frame, found)
+    }
+
     /// What a search for the state solves, and the slots with no value that this mentions.
     pub fn relevant(&mut self, question: Question) -> (&Term, &[usize]) {
         let (planned, _) = self.planned(question, Want::State);

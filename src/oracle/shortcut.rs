@@ -108,7 +108,7 @@ impl Shortcut {
     /// The view and the wanted values, if the rest of the predicate has exactly one solution.
     fn only_way(&self, frame: &mut Frame) -> Option<(View, View)> {
         let (mut way, mut count) = (None, 0);
-        let coverage = self.rest.solve(frame, |frame| {
+        let coverage = self.rest.list(frame, |frame| {
             count += 1;
             let view: Option<View> = self.windows.iter().map(|window| window.value(frame)).collect();
             way = view.map(|view| (view, self.wanted.iter().map(|&slot| frame.get(slot).cloned()).collect()));

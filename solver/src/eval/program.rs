@@ -145,7 +145,21 @@ impl Expression {
 impl Plan {
     /// Calls `found` once for each solution, with the wanted slots set. They are unset afterwards,
     /// as are the hidden ones.
-    pub fn solve(&self, frame: &mut Frame, mut found: impl FnMut(&mut Frame) -> ControlFlow<()>) -> Coverage {
+    pub fn solve(&self, frame: &mut Frame, found: impl FnMut(&mut Frame) -> ControlFlow<()>) -> Coverage {
+        self.search(frame, true, found)
+    }
+
+    /// As [`solve`](Self::solve), for a caller that needs every solution: it gives up where that would guess.
+    pub fn list(&self, frame: &mut Frame, found: impl FnMut(&mut Frame) -> ControlFlow<()>) -> Coverage {
+        self.search(frame, false, found)
+    }
+
+    fn search(
+        &self,
+        frame: &mut Frame,
+        guess: bool,
+        mut found: impl FnMut(&mut Frame) -> ControlFlow<()>,
+    ) -> Coverage {
         let steps = start(&self.steps, frame);
         let forget = |frame: &mut Frame| {
             self.wanted.iter().chain(self.hidden.iter()).for_each(|&slot| frame.unset(slot))
@@ -153,7 +167,7 @@ impl Plan {
         forget(frame);
         let mut seen: Option<FxHashSet<SmallVec<[Option<Value>; 4]>>> = None;
         let mut first = None;
-        let result = steps.search(frame, true, &mut |frame| {
+        let result = steps.search(frame, guess, &mut |frame| {
             if !steps.is_straight() {
                 let solution: SmallVec<_> =
                     self.wanted.iter().map(|&slot| frame.get(slot).cloned()).collect();

@@ -215,10 +215,11 @@ impl PartialOrd for Set {
     }
 }
 
+/// Only the first elements count, so that hashing a large state costs no more than a step does.
 impl Hash for Set {
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_usize(self.len());
-        self.entries().for_each(|entry| entry.hash(state));
+        self.entries().take(32).for_each(|entry| entry.hash(state));
     }
 }
 

@@ -109,7 +109,7 @@ impl Narrower {
         let (unknown, pattern) = (unknown(), search::pattern(part.slots.iter().copied(), frame));
         let plan = part.plans.entry(pattern).or_insert_with(|| program.plan(conjunct, &unknown, &[]));
         let mut only: Option<Vec<Value>> = None;
-        let coverage = plan.solve(frame, |frame| {
+        let coverage = plan.list(frame, |frame| {
             let values = unknown.iter().filter_map(|&slot| frame.get(slot).cloned()).collect_vec();
             let is_first = *only.get_or_insert_with(|| values.clone()) == values;
             if is_first && !unknown.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }

@@ -92,7 +92,7 @@ fn instances(theory: &Theory, Scope { vars, guard, body }: &Scope) -> Option<Vec
         (Program::new(theory, vars), Term::pred(Op::Implies, [guard.clone(), body.clone()]));
     let mut found = Vec::new();
     let coverage =
-        program.plan(&not_false, &(0..vars.len()).collect_vec(), &[]).solve(&mut program.frame(), |frame| {
+        program.plan(&not_false, &(0..vars.len()).collect_vec(), &[]).list(&mut program.frame(), |frame| {
             let value = |(slot, var): (usize, &Var)| {
                 Some((var.clone(), frame.get(slot)?.to_term(theory.spec(), &var.ty)))
             };

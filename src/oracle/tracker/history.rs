@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use zoracle_grammar::core::{Type, Var};
+use zoracle_grammar::core::Var;
 use zoracle_solver::Value;
 
+use super::damage::key_type;
 use crate::model::{Operation, Role};
 use crate::oracle::case::recorded;
 use crate::oracle::explain::numbered;
@@ -55,12 +56,12 @@ impl History {
 }
 
 /// The call's inputs that have the type of the collection's keys, or of its elements.
-pub fn keys<'a>(
+fn keys<'a>(
     collection: &'a Var,
     operation: &'a Operation,
     call: &'a Call,
 ) -> impl Iterator<Item = &'a Value> {
-    let key: Option<&Type> = collection.ty.sides().map(|(key, _)| key).or(collection.ty.element());
+    let key = key_type(&collection.ty);
     let inputs = recorded(operation, call).filter(|(each, _)| each.role == Role::Input);
     inputs.filter(move |(each, _)| Some(&each.var.ty) == key).map(|(_, value)| value)
 }

@@ -59,7 +59,7 @@ impl Listing {
             let mut needed = symbols().filter(|(slot, _)| open.contains(slot)).peekable();
             if needed.peek().is_none() {
                 let coverage =
-                    search.solve(question, Want::State, |frame| self.note(frame, links, index, state));
+                    search.list(question, Want::State, |frame| self.note(frame, links, index, state));
                 (coverage == Coverage::Complete).then_some(())?;
             } else {
                 let is_constant = |(slot, symbol): (usize, &Term)| {

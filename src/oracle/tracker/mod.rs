@@ -5,6 +5,7 @@
 
 mod accounts;
 mod advance;
+mod damage;
 mod failure;
 mod history;
 mod layout;
@@ -28,7 +29,6 @@ use advance::Stuck;
 use history::History;
 use layout::{Layout, Links, State, adopting};
 use listing::Listing;
-use recovery::Doubt;
 
 /// Judges the rows of one log, in order, as runs. A row belongs to the run that its `_trace` names.
 pub struct Tracker<'c> {
@@ -43,7 +43,7 @@ pub struct Tracker<'c> {
     is_carried: Vec<bool>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Run {
     /// There is at least one, once the run has started.
     states: Vec<State>,
@@ -55,7 +55,6 @@ struct Run {
     is_shaken: bool,
     /// The failing row after which the hidden state was presumed.
     guessed_since: Option<u64>,
-    doubt: Option<Box<Doubt>>,
 }
 
 impl<'c> Tracker<'c> {
@@ -80,10 +79,7 @@ impl<'c> Tracker<'c> {
         let judgement = self.prepare(&mut run, row).unwrap_or_else(|| self.judge(&mut run, row));
         self.runs[index] = run;
         if self.knowledge.is_untidy(self.runs.len()) {
-            let states = self
-                .runs
-                .values()
-                .flat_map(|run| run.states.iter().chain(run.doubt.iter().flat_map(|doubt| &doubt.states)));
+            let states = self.runs.values().flat_map(|run| &run.states);
             self.knowledge.tidy(states.flatten().filter_map(Cell::hidden).flat_map(Term::free_vars));
         }
         judgement
@@ -174,7 +170,6 @@ impl<'c> Tracker<'c> {
             Ok(readings) => readings,
             Err(stuck) => return self.judge_stuck(run, row, stuck),
         };
-        run.doubt = run.doubt.take().and_then(|doubt| doubt.after(row)).map(Box::new);
         let calls =
             || readings.iter().filter(|(_, question)| *question != Question::Stay).map(|(call, _)| *call);
         let only = calls().exactly_one().ok();
@@ -194,9 +189,6 @@ impl<'c> Tracker<'c> {
             Stuck::Unknown(reason) => {
                 self.lose_track(run, row, &[]);
                 Judgement::new(catalog, row, None, Verdict::Unknown, reason)
-            }
-            Stuck::Clash(_) if self.is_same_fault(run, row) => {
-                Judgement::new(catalog, row, None, Verdict::Pass, String::new())
             }
             Stuck::Clash(clash) => {
                 let (diagnosis, cases) = self.diagnose(run, row, clash);
