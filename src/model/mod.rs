@@ -3,6 +3,7 @@
 mod constants;
 mod context;
 mod discovery;
+mod givens;
 mod operation;
 mod size;
 
@@ -16,6 +17,7 @@ use zoracle_grammar::core::{Name, Term};
 use zoracle_solver::{Assignment, Session, Settings, Theory};
 
 use self::context::Invariants;
+pub(crate) use self::givens::{limited_sets, sets_within};
 pub use self::operation::{Operation, Role, Variable};
 use crate::Result;
 use crate::cells::{Codec, Notation};

@@ -1,20 +1,22 @@
 //! Judging each row by itself.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
 use zoracle_grammar::core::Var;
 use zoracle_solver::Value;
 
 use super::case::{Case, missing_constants};
 use super::explain::{self, Diagnosis, Failure};
-use super::hidden::{Admission, Clash, Knowledge, Residue};
+use super::hidden::{Admission, Clash, Knowledge, Members, Residue};
 use super::observer::Observer;
 use super::question::Question;
 use super::shortcut::Shortcuts;
 use super::{Engine, Judgement, Options, Stepper, Verdict};
 use crate::rows::{Call, Catalog, OpId, Row};
 
-/// Judges the rows of one log, in order. They are independent, except that a loose constant that they
-/// do not carry has one value for them all.
+/// Judges the rows of one log, in order. They are independent, except that a loose constant or a
+/// given set that they do not carry has one value for them all.
 ///
 /// ```
 /// use zoracle::oracle::{Checker, Options, Verdict};
@@ -34,38 +36,80 @@ pub struct Checker<'c> {
     stepper: Stepper<'c>,
     observer: Observer<'c>,
     options: Options<'c>,
-    /// What the rows that passed show of the constants.
+    /// What the rows that passed show of the constants and the given sets.
     knowledge: Knowledge,
     shortcuts: Shortcuts,
 }
 
+/// As much of what earlier rows show as another thread can use.
+#[derive(Clone)]
+pub(super) struct Settled {
+    /// The constants and carriers that can have no other value.
+    constants: Vec<(Var, Value)>,
+    carriers: Vec<(Var, Value)>,
+    members: Members,
+}
+
 impl<'c> Checker<'c> {
     pub fn new(catalog: &'c Catalog<'c>, options: Options<'c>) -> Checker<'c> {
-        let stepper = Stepper::new(catalog, options.engine);
         Checker {
-            stepper,
+            stepper: Stepper::new(catalog, options.engine),
             observer: Observer::new(options),
             options,
-            knowledge: Knowledge::default(),
+            knowledge: Knowledge::new(catalog),
             shortcuts: Shortcuts::default(),
         }
     }
 
     pub fn judge(&mut self, row: &Row) -> Judgement {
-        self.judge_apart(row, &self.settled()).unwrap_or_else(|| self.judge_with_constants(row))
+        let carriers = self.knowledge.carriers(&row.carriers);
+        let judgement = self.judge_at_once(row, &self.constants(), &carriers);
+        let judgement = judgement.unwrap_or_else(|| self.judge_with_earlier_rows(row, &carriers));
+        self.stepper.with_members(judgement, row, &carriers, &mut self.knowledge)
     }
 
-    /// The constants whose values the rows so far leave no doubt about.
-    pub(super) fn settled(&self) -> Vec<(Var, Value)> {
+    pub(super) fn settled(&self) -> Settled {
+        Settled {
+            constants: self.constants(),
+            carriers: self.knowledge.carriers(&[]),
+            members: self.knowledge.members.clone(),
+        }
+    }
+
+    pub(super) fn knowledge(&self) -> &Knowledge {
+        &self.knowledge
+    }
+
+    fn constants(&self) -> Vec<(Var, Value)> {
         let loose = self.stepper.catalog.model().theory.loose().iter().map(|constant| &constant.var);
         loose.filter_map(|var| Some((var.clone(), self.knowledge.cell(var).value()?.clone()))).collect()
     }
 
-    /// The verdict, unless it may depend on more of the earlier rows than the `settled` constants.
-    pub(super) fn judge_apart(&mut self, row: &Row, settled: &[(Var, Value)]) -> Option<Judgement> {
+    /// The verdict, unless it may depend on more of the earlier rows than is `settled`, or bear on later ones.
+    pub(super) fn judge_apart(&mut self, row: &Row, settled: &Settled) -> Option<Judgement> {
+        let carriers = match row.carriers.is_empty() {
+            true => Cow::from(&settled.carriers),
+            false => {
+                row.carriers.iter().chain(&settled.carriers).unique_by(|(set, _)| set).cloned().collect()
+            }
+        };
+        let must_wait = settled.members.open(&carriers).next().is_some()
+            && (self.observer.watches(row)
+                || !settled.members.new_in(self.stepper.catalog, row, &carriers).is_empty());
+        if must_wait { None } else { self.judge_at_once(row, &settled.constants, &carriers) }
+    }
+
+    /// A pass that the evaluator finds, or any verdict on a row that needs no constant or set of the log's.
+    fn judge_at_once(
+        &mut self,
+        row: &Row,
+        constants: &[(Var, Value)],
+        carriers: &[(Var, Value)],
+    ) -> Option<Judgement> {
         let calls = row.calls.as_deref().unwrap_or_default();
         let catalog = self.stepper.catalog;
-        let value = |constant: &Var| settled.iter().find(|(var, _)| var == constant).map(|(_, value)| value);
+        let value =
+            |constant: &Var| constants.iter().find(|(var, _)| var == constant).map(|(_, value)| value);
         let missing = || calls.iter().flat_map(|call| missing_constants(catalog.operation(call.op), call));
         if let ([call], Engine::Auto) = (calls, self.options.engine)
             && missing().all(|(_, constant)| value(constant).is_some())
@@ -74,16 +118,18 @@ impl<'c> Checker<'c> {
             let search = self.stepper.search(call.op);
             search.load(
                 variables.map(|(each, recorded)| recorded.as_ref().or_else(|| value(&each.var))),
-                &row.carriers,
+                carriers,
             );
             if search.exists(Question::of_row(row.refused)) == Some(true) {
                 return Some(self.pass(row, Some(call.op)));
             }
         }
-        missing().next().is_none().then(|| self.judge_alone(row))
+        let is_alone =
+            missing().next().is_none() && self.knowledge.members.open(&row.carriers).next().is_none();
+        (is_alone || calls.is_empty()).then(|| self.judge_alone(row))
     }
 
-    /// The verdict if each constant that the row does not carry may have any value.
+    /// The verdict if each constant and set that the row does not carry may have any value.
     pub(super) fn judge_alone(&mut self, row: &Row) -> Judgement {
         let calls = match &row.calls {
             Ok(calls) => calls,
@@ -112,10 +158,10 @@ impl<'c> Checker<'c> {
         }
     }
 
-    fn judge_with_constants(&mut self, row: &Row) -> Judgement {
+    fn judge_with_earlier_rows(&mut self, row: &Row, carriers: &[(Var, Value)]) -> Judgement {
         let calls = row.calls.as_deref().unwrap_or_default();
-        let cases = calls.iter().map(|call| self.with_constants(call, row)).collect_vec();
-        if let ([case], Engine::Auto, []) = (cases.as_slice(), self.options.engine, row.carriers.as_slice()) {
+        let cases = calls.iter().map(|call| self.with_constants(call, carriers)).collect_vec();
+        if let ([case], Engine::Auto) = (cases.as_slice(), self.options.engine) {
             let search = self.stepper.search(case.op());
             search.load_case(case);
             if self.shortcuts.lets_through(search, case.op(), Question::of_row(row.refused)) {
@@ -139,7 +185,9 @@ impl<'c> Checker<'c> {
             }
             Admission::Clash(mut clash) => self.fault_alone(row).unwrap_or_else(|| {
                 let settled = missing_constants(self.stepper.catalog.operation(calls[0].op), &calls[0]);
-                clash.earlier.extend(settled.filter_map(|(_, constant)| self.knowledge.equation(constant)));
+                let sets = carriers[row.carriers.len()..].iter().map(|(set, _)| set);
+                let settled = settled.map(|(_, constant)| constant).chain(sets);
+                clash.earlier.extend(settled.filter_map(|symbol| self.knowledge.equation(symbol)));
                 let diagnosis = explain::against_earlier_rows(&mut self.stepper, &cases, row.refused, &clash);
                 self.fail(row, &cases, diagnosis)
             }),
@@ -155,8 +203,8 @@ impl<'c> Checker<'c> {
         row.calls.iter().flatten().all(is_ruled_out).then(|| self.judge_alone(row))
     }
 
-    fn with_constants<'r>(&self, call: &'r Call, row: &'r Row) -> Case<'r> {
-        let mut case = Case::alone(call, &row.carriers);
+    fn with_constants<'r>(&self, call: &'r Call, carriers: &'r [(Var, Value)]) -> Case<'r> {
+        let mut case = Case::alone(call, carriers);
         for (slot, constant) in missing_constants(self.stepper.catalog.operation(call.op), call) {
             case.cells[slot] = self.knowledge.cell(constant);
         }

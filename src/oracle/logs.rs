@@ -3,8 +3,10 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use itertools::Itertools;
+use zoracle_grammar::core::Var;
 
 use super::case::missing_constants;
+use super::hidden::Knowledge;
 use super::{Checker, Judgement, Options, Sink, Tracker};
 use crate::model::Role;
 use crate::rows::{Catalog, Log, Row, Rows};
@@ -20,10 +22,10 @@ pub fn check<'c>(
     sink: &mut dyn Sink,
 ) -> Result<()> {
     let name = log.path().display().to_string();
-    // A row that needs a constant which is still in doubt waits for its turn with the one checker that
+    // A row that needs a constant or a set still in doubt waits for its turn with the one checker that
     // sees such rows in order. What that settles, the other threads can use.
     let mut in_order = Checker::new(catalog, options);
-    let (idle, settled) = (Mutex::new(Vec::new()), Mutex::new(Vec::new()));
+    let (idle, settled) = (Mutex::new(Vec::new()), Mutex::new(in_order.settled()));
     let work = |rows: Rows| {
         let checker = lock(&idle).pop();
         let (mut checker, settled) =
@@ -45,6 +47,9 @@ pub fn check<'c>(
                 require_constants(catalog, &row, &name)?;
             }
             judgements[index] = in_order.judge(&row);
+        }
+        if options.is_shard {
+            require_sets(catalog, in_order.knowledge(), &name)?;
         }
         *lock(&settled) = in_order.settled();
         sink.take(&name, &judgements)
@@ -75,6 +80,9 @@ pub fn trace<'c>(
             }
             judgements.clear();
             judgements.extend(rows.iter().map(|row| tracker.step(row)));
+            if options.is_shard {
+                require_sets(catalog, tracker.knowledge(), &name)?;
+            }
             sink.take(&name, &judgements)
         },
     )?;
@@ -104,6 +112,14 @@ fn require_constants(catalog: &Catalog, row: &Row, log: &str) -> Result<()> {
         "{log}:{}: a loose constant has one value for the whole log, which a shard cannot know; pass {advice}",
         row.line
     )))
+}
+
+fn require_sets(catalog: &Catalog, knowledge: &Knowledge, log: &str) -> Result<()> {
+    knowledge.inferred_sets(&catalog.model().theory).try_for_each(|Var { name, .. }| {
+        Err(Error::Input(format!(
+            "{log}: the given set {name} has one value for the whole log, which a shard cannot know; pass --set {name}=VALUE"
+        )))
+    })
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

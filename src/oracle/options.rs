@@ -12,7 +12,7 @@ pub struct Options<'c> {
     pub from_anywhere: bool,
     /// A row of a run that has no operation, input or output may be a step in which nothing happens.
     pub stutter: bool,
-    /// The rows are one shard of a log, and so cannot tell the value of a loose constant.
+    /// The rows are one shard of a log, and so cannot tell the value of a loose constant or a given set.
     pub is_shard: bool,
     /// Name the domain of each row that passes. That of a row that fails is always named.
     pub domains: bool,

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use zoracle_grammar::core::{Binder, Kind, Op, Substitution, Term, Var};
+use zoracle_grammar::core::{Binder, Kind, Op, Substitution, Term, Type, Var};
 use zoracle_solver::simplify::assumed;
 
 use crate::Model;
@@ -94,7 +94,11 @@ pub fn onward(model: &Model, operation: &Operation) -> Vec<Term> {
     let standing: FxHashSet<Term> = standing(model).into_iter().collect();
     let conjuncts = operation.predicate().substitute(&renaming).conjuncts();
     let rest = Term::and(conjuncts.into_iter().filter(|term| !standing.contains(term)).unique());
-    unchanged.into_iter().map(keeps).chain([assumed(&model.theory, &rest)]).collect()
+    // Simplifying takes `x? ∈ X` for granted, but a log may show `X` whole.
+    let passed = operation.variables.iter().filter(|each| matches!(each.role, Role::Input | Role::Output));
+    let elements = passed.map(|each| &each.var).filter(|var| matches!(var.ty, Type::Given(_)));
+    let typed = elements.map(|var| Term::var(var).member_of(&Term::carrier(var.ty.clone())));
+    unchanged.into_iter().map(keeps).chain([assumed(&model.theory, &rest)]).chain(typed).collect()
 }
 
 /// The before and after copies of the state variables that the operation never changes.

@@ -66,6 +66,11 @@ impl<'c> Search<'c> {
         self.load(case.cells.iter().map(Cell::value), case.carriers);
     }
 
+    /// What the frame has for each given set.
+    pub fn carriers(&self) -> impl Iterator<Item = Option<&Value>> {
+        (self.operation.variables.len()..self.program.vars().len()).map(|slot| self.frame.get(slot))
+    }
+
     /// Whether any values of the variables that have none answer the question, if the evaluator can tell.
     pub fn exists(&mut self, question: Question) -> Option<bool> {
         match self.solve(question, Want::Nothing, |_| ControlFlow::Break(())) {

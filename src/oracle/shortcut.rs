@@ -28,7 +28,7 @@ pub struct Shortcuts {
 }
 
 type Key = (OpId, Question, Pattern);
-/// The value of each window, or `None` where it is undefined.
+/// The value of each window, or `None` where it is undefined, and then of each carrier.
 type View = SmallVec<[Option<Value>; 8]>;
 
 struct Shortcut {
@@ -54,7 +54,8 @@ impl Shortcuts {
         else {
             return false;
         };
-        let Some((view, values)) = shortcut.only_way(&mut search.frame) else { return false };
+        let Some((mut view, values)) = shortcut.only_way(&mut search.frame) else { return false };
+        view.extend(search.carriers().map(Option::<&Value>::cloned));
         if !shortcut.passed.contains(&view) {
             self.pending = Some((key, view));
             return false;

@@ -8,12 +8,12 @@ use zoracle_grammar::core::{Term, Var};
 use zoracle_solver::eval::{Coverage, Frame};
 use zoracle_solver::{Assignment, Outcome, Value};
 
-use super::Engine;
 use super::case::{Case, Cell};
 use super::hidden::{Admission, Clash, Knowledge, Reducer, Residue, Solver};
 use super::question::Question;
 use super::search::{Search, Want};
-use crate::rows::{Call, Catalog, OpId};
+use super::{Engine, Judgement, Verdict};
+use crate::rows::{Call, Catalog, OpId, Row};
 
 /// So many of a call's solutions are compared before the solver is asked which results are free.
 const MAX_COMPARED: usize = 64;
@@ -154,6 +154,31 @@ impl<'c> Stepper<'c> {
             return Admission::Clash(Clash::default());
         };
         knowledge.admit(&mut self.solver, &residue.facts, &case.globals(self.catalog.operation(case.op())))
+    }
+
+    /// A row's judgement, given that it passes only if the given sets can hold the elements that it names.
+    pub(super) fn with_members(
+        &mut self,
+        judgement: Judgement,
+        row: &Row,
+        carriers: &[(Var, Value)],
+        knowledge: &mut Knowledge,
+    ) -> Judgement {
+        if !judgement.passed() || knowledge.members.open(carriers).next().is_none() {
+            return judgement;
+        }
+        let (verdict, reason) = match knowledge.learn_members(&mut self.solver, self.catalog, row, carriers) {
+            Admission::Fits(_) => return judgement,
+            Admission::Unknown(reason) => (Verdict::Unknown, reason),
+            Admission::Clash(clash) => (
+                Verdict::Fail,
+                format!(
+                    "a given set cannot hold every element that is named{}",
+                    clash.words(self.catalog.model())
+                ),
+            ),
+        };
+        Judgement::new(self.catalog, row, None, verdict, reason)
     }
 
     pub(super) fn rules_out(&mut self, case: &Case, question: Question, knowledge: &mut Knowledge) -> bool {

@@ -1,9 +1,10 @@
 //! Every schema that a row may name, each with a number.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use itertools::Itertools;
-use zoracle_grammar::core::{Name, Term};
+use zoracle_grammar::core::{Name, Term, Var};
 use zoracle_grammar::source::Span;
 
 use crate::model::{Model, Operation, Role};
@@ -17,6 +18,7 @@ pub struct Catalog<'m> {
     init: Operation,
     /// These become operations when a row first names them.
     others: Vec<(Name, OnceLock<Result<Operation, String>>)>,
+    limitable_sets: OnceLock<BTreeSet<Var>>,
 }
 
 impl<'m> Catalog<'m> {
@@ -25,11 +27,16 @@ impl<'m> Catalog<'m> {
         let is_chosen = |name: &Name| model.operations.iter().chain([&init]).any(|op| op.name == *name);
         let others = model.spec().schemas.keys().filter(|name| !is_chosen(name));
         let others = others.map(|name| (name.clone(), OnceLock::new())).collect();
-        Catalog { model, init, others }
+        Catalog { model, init, others, limitable_sets: OnceLock::new() }
     }
 
     pub fn model(&self) -> &'m Model {
         self.model
+    }
+
+    /// The carriers of the given sets of which a row may show that they have no more elements.
+    pub(crate) fn limitable_sets(&self) -> &BTreeSet<Var> {
+        self.limitable_sets.get_or_init(|| self.model.limitable_sets())
     }
 
     /// Every id is below this.

@@ -174,19 +174,6 @@ fn a_loose_constant_has_one_value_unless_rows_carry_it() {
 }
 
 #[test]
-fn a_given_set_is_what_the_row_carries_or_any_that_fits() {
-    let spec = r"\begin{zed} [X] \end{zed}
-        \begin{schema}{Get} f? : X \fun \nat \\ x? : X \\ n! : \nat \where n! = f?~x? \end{schema}";
-    let log = r#"
-        {"X":["a","b"],"f?":{"a":1,"b":2},"x?":"b","n!":2} => pass
-        {"X":["a","b"],"f?":{"a":1},"x?":"a","n!":1} => outside
-        {"f?":{"a":1,"b":2},"x?":"b","n!":2} => pass
-        {"f?":{"a":1,"b":2},"x?":"b","n!":1} => fail
-        {"f?":{"a":1,"b":2},"x?":"c","n!":1} => outside"#;
-    judge("check", spec, log);
-}
-
-#[test]
 fn a_log_that_shows_nothing_is_an_error() {
     let (scratch, spec) = (Scratch::new(), corpus("traps/refusal.tex"));
     scratch

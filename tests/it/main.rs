@@ -11,6 +11,7 @@ mod domains;
 mod encodings;
 mod eval;
 mod generate;
+mod givens;
 mod lint;
 mod logs;
 mod model;

@@ -27,11 +27,16 @@ impl Compiler {
         let mut test = with_stack(|| self.new_test(term, want));
         let is_costly = matches!(term.kind(), Kind::Bind(..) | Kind::Op(Op::Iff | Op::If, _));
         if is_costly || matches!(term.label(), Some(Label::Schema { .. })) {
-            let operand = self.computed(term, move |frame| test(frame).map(Value::Bool));
-            test = Arc::new(move |frame| Ok(operand.value(frame)? == Value::Bool(true)));
+            test = self.remembered(term, test);
         }
         self.tests.insert(key, test.clone());
         test
+    }
+
+    /// A test that is run again only once a variable of `term` has changed.
+    pub fn remembered(&mut self, term: &Term, test: Test) -> Test {
+        let operand = self.computed(term, move |frame| test(frame).map(Value::Bool));
+        Arc::new(move |frame| operand.run(frame).map(|()| matches!(operand.get(frame), Value::Bool(true))))
     }
 
     fn new_test(&mut self, term: &Term, want: bool) -> Test {

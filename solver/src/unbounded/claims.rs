@@ -37,6 +37,20 @@ impl Encoder {
             (_, Some((op @ (Op::NotIn | Op::NotEq), args))) => {
                 is(&Term::pred(if op == Op::NotIn { Op::In } else { Op::Eq }, args.to_vec()), !wanted)
             }
+            // This is always true, but the elements count only if they occur.
+            (_, Some((Op::SubsetEq, [named, whole])))
+                if wanted
+                    && named.is_total()
+                    && matches!(
+                        (named.as_op(), whole.as_op()),
+                        (Some((Op::Set, _)), Some((Op::Carrier, _)))
+                    ) =>
+            {
+                self.and(named.children().filter_map(|member| {
+                    let Kind::Element(name) = member.kind() else { return None };
+                    Some(self.flag("is_named", self.carrier(member.ty()), &[self.element(name, member.ty())]))
+                }))
+            }
             (Kind::Bind(binder, scope), _) if (*binder == Binder::Exists) == wanted => {
                 self.and([self.instance(scope, claim, env), self.by_name(term, claim, env)])
             }

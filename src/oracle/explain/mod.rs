@@ -6,6 +6,7 @@ mod values;
 mod wording;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use zoracle_grammar::core::Var;
 
 use super::case::Case;
@@ -47,8 +48,13 @@ impl Failure<'_, '_> {
         for (question, opening) in
             [(Question::ValidBefore, "the state before"), (Question::ValidResults, "a result")]
         {
-            let (valid, invalid): (Vec<_>, Vec<_>) =
-                cases.into_iter().partition(|case| self.is_valid(case, question));
+            let mut known = FxHashMap::default();
+            let (valid, invalid): (Vec<_>, Vec<_>) = cases.into_iter().partition(|case| {
+                let case = self.recorded(case);
+                *known
+                    .entry((case.op(), case.cells.clone()))
+                    .or_insert_with(|| !self.stepper.rules_out(&case, question, self.knowledge))
+            });
             if valid.is_empty() {
                 let case = self.recorded(&invalid[0]);
                 let diagnosis = describe(self.stepper, &[case], question, &Clash::default());
@@ -57,12 +63,6 @@ impl Failure<'_, '_> {
             cases = valid;
         }
         if self.refused { self.wrong_refusal(&cases) } else { self.wrong_call(&cases) }
-    }
-
-    /// Whether what the row itself records may be valid.
-    fn is_valid(&mut self, case: &Case, question: Question) -> bool {
-        let case = self.recorded(case);
-        !self.stepper.rules_out(&case, question, self.knowledge)
     }
 
     /// The case without what earlier rows show of the state, and without the outputs of a refused call.
@@ -167,9 +167,11 @@ pub fn against_earlier_rows(
     clash: &Clash,
 ) -> Diagnosis {
     let diagnosis = describe(stepper, cases, Question::of_row(refused), clash);
+    let is_of_sets = clash.earlier.iter().any(|(_, fact)| fact.free_vars().is_empty());
+    let subject = if is_of_sets { "constants and given sets" } else { "constants" };
     let ending = if refused { ": the call was refused, but its precondition holds" } else { ": " };
     diagnosis.opening(
         Verdict::Fail,
-        &format!("no value of the constants fits this row and the earlier ones{ending}"),
+        &format!("no value of the {subject} fits this row and the earlier ones{ending}"),
     )
 }

@@ -16,12 +16,15 @@ pub const MAX_LISTED: usize = 5;
 
 /// The value in Z notation.
 pub fn show(spec: &Spec, value: &Value, ty: &Type, shape: &Shape) -> String {
-    let shortened =
+    let start =
         value.as_set().filter(|set| set.len() > MAX_CHARS).map(|set| Value::set(set.iter().take(MAX_CHARS)));
-    let text = match value {
+    shortened(match value {
         Value::Symbolic(set) => set.0.display(spec).to_string(),
-        _ => Codec::new(spec, ty, shape).write(shortened.as_ref().unwrap_or(value), Notation::Z),
-    };
+        _ => Codec::new(spec, ty, shape).write(start.as_ref().unwrap_or(value), Notation::Z),
+    })
+}
+
+pub fn shortened(text: String) -> String {
     match text.char_indices().nth(MAX_CHARS) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text,

@@ -2,12 +2,13 @@
 
 use itertools::Itertools;
 use zoracle_grammar::core::{Substitution, Term, Var};
-use zoracle_solver::Session;
+use zoracle_solver::eval::truth;
+use zoracle_solver::{Assignment, Session, Truth};
 
 use super::Diagnosis;
 use super::blame::{Blame, is_guard};
 use super::evidence::Evidence;
-use super::values::{MAX_LISTED, contrast, listed, numbered};
+use super::values::{MAX_LISTED, contrast, listed, numbered, shortened};
 use crate::Model;
 use crate::model::Role;
 use crate::oracle::case::Case;
@@ -17,7 +18,7 @@ use crate::oracle::{Stepper, Verdict};
 
 /// So many faults are named, and so many possible states are searched for the nearest.
 const MAX_FAULTS: usize = 4;
-const MAX_CASES: usize = 16;
+const MAX_CASES: usize = 8;
 
 /// A `fail`, in terms of the case that comes nearest to answering the question. For a refusal, which
 /// has no conjunct at fault, the reason is just a clause with the values that meet the precondition.
@@ -35,7 +36,7 @@ pub fn describe(stepper: &mut Stepper, cases: &[Case], question: Question, clash
     let cases = cases.iter().filter(|case| case.op() == op).collect();
     let mut evidence = Evidence { stepper, model, operation, question: asked, cases };
     let (mut reason, grounds) = evidence.reason(blame, clash, question == Question::Refusal);
-    reason += &clash_words(model, clash);
+    reason += &clash.words(model);
     let concerned = operation
         .variables
         .iter()
@@ -52,21 +53,36 @@ pub fn describe(stepper: &mut Stepper, cases: &[Case], question: Question, clash
     }
 }
 
-/// What the row and the earlier ones need of the constants, or else just which rows those are.
-fn clash_words(model: &Model, clash: &Clash) -> String {
-    let is_of_constants = |fact: &Term| fact.free_vars().iter().all(Var::is_global);
-    if !clash.new.iter().chain(clash.earlier.iter().map(|(_, fact)| fact)).all(is_of_constants) {
-        let rows = clash.earlier.iter().map(|(row, _)| *row).dedup().tail(MAX_LISTED).collect_vec();
-        return match rows.is_empty() {
-            true => String::new(),
-            false => format!("; no hidden values fit both this row and {}", numbered(&rows)),
+impl Clash {
+    /// What the row and the earlier ones need of the constants and sets, or else just which rows those are.
+    pub fn words(&self, model: &Model) -> String {
+        let is_of_constants = |fact: &Term| fact.free_vars().iter().all(Var::is_global);
+        if !self.new.iter().chain(self.earlier.iter().map(|(_, fact)| fact)).all(is_of_constants) {
+            let rows = self.earlier.iter().map(|(row, _)| *row).dedup().tail(MAX_LISTED).collect_vec();
+            return match rows.is_empty() {
+                true => String::new(),
+                false => format!("; no hidden values fit both this row and {}", numbered(&rows)),
+            };
+        }
+        let is_open = |fact: &&Term| {
+            !fact.free_vars().is_empty()
+                || !self.earlier.is_empty() && truth(&model.theory, fact, &Assignment::new()) != Truth::True
         };
+        let text = |fact: &Term| shortened(fact.display(model.spec()).to_string());
+        let new = self
+            .new
+            .iter()
+            .filter(is_open)
+            .take(MAX_FAULTS)
+            .map(|fact| format!("; this needs {}", text(fact)));
+        let earlier =
+            self.earlier.iter().filter(|(_, fact)| model.theory.constraints().all(|axiom| axiom != fact));
+        let earlier = earlier.unique().tail(MAX_FAULTS).map(|(row, fact)| match row {
+            0 => format!("; the initial state needs {}", text(fact)),
+            _ => format!("; row {row} needs {}", text(fact)),
+        });
+        new.chain(earlier).collect()
     }
-    let new = clash.new.iter().filter(|fact| !fact.free_vars().is_empty()).take(MAX_FAULTS);
-    let new = new.map(|fact| format!("; this needs {}", fact.display(model.spec())));
-    let earlier = clash.earlier.iter().tail(MAX_FAULTS);
-    new.chain(earlier.map(|(row, fact)| format!("; row {row} needs {}", fact.display(model.spec()))))
-        .collect()
 }
 
 impl Evidence<'_, '_> {

@@ -9,13 +9,13 @@ pub struct Fact {
     pub term: Term,
     /// The row that showed it.
     pub row: u64,
-    /// For a bound: the greater, the tighter.
-    strength: IBig,
+    /// The carriers in doubt whose elements it speaks of.
+    pub sets: Vec<Var>,
 }
 
-/// Facts from the oldest to the newest.
+/// Facts from the oldest to the newest, each with its strength. For a bound: the greater, the tighter.
 #[derive(Clone, Debug, Default)]
-pub struct Facts(IndexMap<Subject, Fact, FxBuildHasher>);
+pub struct Facts(IndexMap<Subject, (Fact, IBig), FxBuildHasher>);
 
 /// Of two facts with one subject, the stronger implies the other.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +26,10 @@ enum Subject {
 }
 
 impl Fact {
+    pub fn symbols(&self) -> impl Iterator<Item = &Var> {
+        self.term.free_vars().iter().chain(&self.sets)
+    }
+
     pub fn is_of_constants(&self) -> bool {
         self.term.free_vars().iter().all(Var::is_global)
     }
@@ -34,22 +38,22 @@ impl Fact {
 impl Facts {
     pub fn implies(&self, term: &Term) -> bool {
         let (subject, strength) = classify(term);
-        self.0.get(&subject).is_some_and(|fact| fact.strength >= strength)
+        self.0.get(&subject).is_some_and(|(_, known)| *known >= strength)
     }
 
-    pub fn add(&mut self, term: Term, row: u64) {
-        if !self.implies(&term) {
-            let (subject, strength) = classify(&term);
-            self.0.insert(subject, Fact { term, row, strength });
+    pub fn add(&mut self, fact: Fact) {
+        if !self.implies(&fact.term) {
+            let (subject, strength) = classify(&fact.term);
+            self.0.insert(subject, (fact, strength));
         }
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Fact> + ExactSizeIterator {
-        self.0.values()
+        self.0.values().map(|(fact, _)| fact)
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(&Fact) -> bool) {
-        self.0.retain(|_, fact| keep(fact));
+        self.0.retain(|_, (fact, _)| keep(fact));
     }
 }
 

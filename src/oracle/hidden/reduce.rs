@@ -1,7 +1,8 @@
 //! What is left of a question once a row's known values are put in.
 
 use itertools::Itertools;
-use zoracle_grammar::core::{Kind, Op, Substitution, Term, Var};
+use zoracle_grammar::core::{Kind, Label, Op, Substitution, Term, Var};
+use zoracle_solver::Truth;
 
 use super::condense::condense;
 use super::spread::spread;
@@ -48,6 +49,12 @@ impl<'c> Reducer<'c> {
             Engine::Auto => self.narrower.narrow(&predicate)?,
             Engine::Smt => predicate.conjuncts(),
         };
+        // The solver takes every element that is named to be in its set, whatever the carrier.
+        let is_declaration =
+            |term: &&Term| !case.carriers.is_empty() && term.label() == Some(&Label::Declaration);
+        if open.iter().filter(is_declaration).any(|term| self.narrower.truth(term) == Some(Truth::False)) {
+            return None;
+        }
         let mut facts = self.revelations(case);
         let (mut cells, fresh) = self.cells(case, &open, knowledge);
         facts.extend(open.iter().map(|conjunct| self.close(conjunct, &cells, engine)));

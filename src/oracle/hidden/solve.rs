@@ -5,10 +5,11 @@ use std::ops::ControlFlow;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use zoracle_grammar::core::{Kind, Term, Type, Var};
-use zoracle_solver::eval::{Coverage, Program};
-use zoracle_solver::{Assignment, Outcome, Session, Value};
+use zoracle_grammar::core::{Term, Type, Var};
+use zoracle_solver::eval::{Coverage, Program, truth};
+use zoracle_solver::{Assignment, Outcome, Session, Truth, Value};
 
+use super::members::named_in;
 use crate::Model;
 use crate::oracle::Engine;
 
@@ -61,21 +62,6 @@ impl<'c> Solver<'c> {
         outcome
     }
 
-    /// Whether the facts that have no symbols allow a given set no other elements than these.
-    pub fn forces(
-        &mut self,
-        facts: &[Term],
-        (carrier, elements): (&Var, &Value),
-        fixed: &Assignment,
-    ) -> bool {
-        let mut closed = facts.iter().filter(|fact| fact.free_vars().is_empty()).cloned().collect_vec();
-        let Some(ty) = carried(carrier).filter(|_| !closed.is_empty()) else { return false };
-        closed.push(
-            Term::carrier(ty.clone()).equals(&elements.to_term(self.model.spec(), &carrier.ty)).negated(),
-        );
-        matches!(self.decide(&closed, &[], fixed), Outcome::Impossible(_))
-    }
-
     fn by_evaluator(&self, facts: &[Term], symbols: &[Var], fixed: &Assignment) -> Option<Outcome> {
         let guessed = || self.plan(facts, symbols, &self.named_carriers(facts, fixed)?);
         self.plan(facts, symbols, fixed)
@@ -115,11 +101,7 @@ impl<'c> Solver<'c> {
         let values = fixed.iter().map(|(var, value)| value.to_term(self.model.spec(), &var.ty));
         let all = Term::tuple(facts.iter().cloned().chain(values).collect());
         let mut named = BTreeMap::<Var, Vec<Value>>::new();
-        for term in all.subterms() {
-            if let (Kind::Element(name), Type::Given(set)) = (term.kind(), term.ty()) {
-                named.entry(Var::carrier(set)).or_default().push(Value::element(name.clone()));
-            }
-        }
+        named_in(&all).for_each(|(set, element)| named.entry(set).or_default().push(element));
         named.retain(|carrier, _| !fixed.contains_key(carrier));
         let carriers = named.into_iter().map(|(carrier, elements)| (carrier, Value::set(elements)));
         Some(carriers.chain(fixed.clone()).collect()).filter(|all: &Assignment| all.len() > fixed.len())
@@ -127,10 +109,8 @@ impl<'c> Solver<'c> {
 
     fn decide(&mut self, facts: &[Term], symbols: &[Var], fixed: &Assignment) -> Outcome {
         let Model { theory, solver: settings, .. } = self.model;
-        let equations = fixed.iter().map(|(var, value)| {
-            let whole = carried(var).map_or_else(|| Term::var(var), |ty| Term::carrier(ty.clone()));
-            whole.equals(&value.to_term(theory.spec(), &var.ty))
-        });
+        let equations =
+            fixed.iter().map(|(var, value)| whole(var).equals(&value.to_term(theory.spec(), &var.ty)));
         let equations = equations.collect_vec();
         if self.answers.len() >= MAX_REMEMBERED {
             self.answers.clear();
@@ -154,6 +134,7 @@ impl<'c> Solver<'c> {
     fn without_theorems(&mut self, facts: &[Term], fixed: &Assignment) -> Option<Outcome> {
         let is_theorem = |solver: &mut Solver, fact: &Term| {
             fact.free_vars().iter().all(|var| fixed.contains_key(var))
+                && matches!(truth(&solver.model.theory, fact, fixed), Truth::Unknown(_))
                 && matches!(solver.decide(&[fact.not_true()], &[], fixed), Outcome::Impossible(_))
         };
         let rest = facts.iter().map(|fact| match fact.as_bool().is_none() && is_theorem(self, fact) {
@@ -163,6 +144,11 @@ impl<'c> Solver<'c> {
         let rest = rest.collect_vec();
         (rest != facts).then(|| self.solve(&rest, fixed))
     }
+}
+
+/// The term that a symbol or a carrier stands for.
+pub fn whole(var: &Var) -> Term {
+    carried(var).map_or_else(|| Term::var(var), |ty| Term::carrier(ty.clone()))
 }
 
 /// The given set of which this variable is the carrier.

@@ -6,7 +6,7 @@
 use std::ops::ControlFlow;
 
 use itertools::Itertools;
-use zoracle_grammar::core::{Binder, Kind, Op, Scope, Substitution, Term, Var};
+use zoracle_grammar::core::{Arrow, Binder, Kind, Op, Scope, Substitution, Term, Var};
 use zoracle_solver::Theory;
 use zoracle_solver::eval::{Coverage, Program};
 use zoracle_solver::simplify::assumed;
@@ -28,12 +28,24 @@ pub fn spread(theory: &Theory, fact: &Term) -> Vec<Term> {
 
 fn parts(theory: &Theory, fact: &Term) -> Option<Vec<Term>> {
     match fact.kind() {
+        Kind::Op(Op::In, args) if let Some(parts) = totality(&args[0], &args[1]) => Some(parts),
         _ if fact.free_vars().is_empty() => None,
         Kind::Op(Op::In, args) => membership(&args[0], &args[1]),
         Kind::Op(Op::SubsetEq, args) if args[1].is_total() => Some(each_in(elements(&args[0])?, &args[1])),
         Kind::Bind(Binder::Forall, scope) => instances(theory, scope),
         _ => None,
     }
+}
+
+/// A function that is listed, and total on a given set, lists that set.
+fn totality(function: &Term, set: &Term) -> Option<Vec<Term>> {
+    let (Op::Arrow(Arrow::TotalFunction), sides @ [from, _]) = set.as_op()? else { return None };
+    let (Op::Carrier, _) = from.as_op()? else { return None };
+    let key =
+        |pair: &Term| pair.as_op().filter(|(op, _)| *op == Op::Tuple).map(|(_, sides)| sides[0].clone());
+    let keys = elements(function)?.iter().map(key).collect::<Option<Vec<_>>>()?;
+    let partial = set.with_kind(Kind::Op(Op::Arrow(Arrow::PartialFunction), sides.to_vec()));
+    Some(vec![from.equals(&Term::set(keys, from.ty().element()?.clone())), function.member_of(&partial)])
 }
 
 fn membership(member: &Term, set: &Term) -> Option<Vec<Term>> {

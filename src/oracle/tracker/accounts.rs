@@ -23,10 +23,11 @@ const MAX_SUSPECTED: usize = 4;
 impl Tracker<'_> {
     /// The call worked and only its answer was wrong, or it did nothing. Either may have happened in the
     /// state that the run had or in the one that the row records. Gives nothing if they cannot be listed.
-    pub(super) fn if_state_was_right(&mut self, run: &Run, call: &Call) -> Option<Vec<State>> {
+    pub(super) fn if_state_was_right(&mut self, run: &Run, call: &Call, refused: bool) -> Option<Vec<State>> {
         let as_recorded = adopting(&run.states, call, &self.layout.links(call.op).reads);
         let before = run.states.iter().cloned().chain(as_recorded).unique().collect_vec();
-        let after = self.after(run, &before, &self.request(call), Question::Step)?;
+        let after =
+            self.after(run, &before, &self.request(call), Question::Step).or(refused.then(Vec::new))?;
         Some(after.into_iter().interleave(before).collect())
     }
 
@@ -51,7 +52,7 @@ impl Tracker<'_> {
             // A number may be a count that an invariant ties to what was changed.
             let numbers = suspects.iter().copied().filter(|&place| self.layout.vars[place].ty == Type::Int);
             let recounted = forgetting(&changed, &numbers.collect_vec());
-            tries.extend([changed, recounted]);
+            tries.extend([recounted, changed]);
         }
         let mut after = tries.iter().dedup().filter_map(|states| self.after(run, states, call, question));
         after.find(|states| !states.is_empty()).unwrap_or_default()

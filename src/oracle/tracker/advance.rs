@@ -36,8 +36,14 @@ impl Tracker<'_> {
                 calls.iter().filter(|call| self.shows_only_state(call)).map(|call| (call, Question::Stay)),
             );
         }
-        let listed =
-            (self.options.engine == Engine::Auto).then(|| self.by_listing(run, &readings, row.number));
+        let is_plain_start = matches!(calls, [call] if self.is_plain_start(run, call)) && !row.refused;
+        let listed = match &self.start {
+            Some(start) if is_plain_start => {
+                run.states[0][self.is_carried.len()..].clone_from_slice(start);
+                Some(Some(readings.clone()))
+            }
+            _ => (self.options.engine == Engine::Auto).then(|| self.by_listing(run, &readings, row.number)),
+        };
         let readings = match listed.flatten() {
             Some(readings) if readings.is_empty() => return Err(Stuck::Clash(Clash::default())),
             Some(readings) => readings,
@@ -48,6 +54,10 @@ impl Tracker<'_> {
                 explaining?
             }
         };
+        if let ([state], true, None) = (&run.states[..], is_plain_start, &self.start) {
+            let start = &state[self.is_carried.len()..];
+            self.start = start.iter().all(|cell| cell.hidden().is_none()).then(|| start.to_vec());
+        }
         run.is_valid = readings.iter().all(|&(call, question)| {
             let links = self.layout.links(call.op);
             if question == Question::Step {
@@ -120,18 +130,13 @@ impl Tracker<'_> {
         }
         let Some(&(call, _)) = explaining.first() else { return Err(Stuck::Clash(Clash::default())) };
         let (facts, mut states) = self.combine(residues);
-        let solver = &mut self.stepper.solver;
-        match self.knowledge.learn(solver, facts.clone(), &globals, row) {
-            Admission::Fits(carriers) => {
-                run.carriers.extend(
-                    carriers
-                        .into_iter()
-                        .filter(|(carrier, elements)| solver.forces(&facts, (carrier, elements), &globals)),
-                );
-                self.resolve(&mut states);
-            }
+        match self.knowledge.learn(&mut self.stepper.solver, facts, &globals, row) {
+            Admission::Fits(_) => self.resolve(&mut states),
             Admission::Clash(clash) => return Err(Stuck::Clash(clash)),
             Admission::Unknown(reason) => return Err(Stuck::Unknown(reason)),
+        }
+        if let ([state], Engine::Auto) = (&mut states[..], self.options.engine) {
+            self.determine(state, run);
         }
         for (place, var) in
             self.layout.vars.iter().enumerate().filter(|&(place, _)| run.states[0][place] != states[0][place])

@@ -1,6 +1,7 @@
 //! The verdict on a row that no run of the spec can explain.
 
 use itertools::Itertools;
+use zoracle_grammar::core::Shape;
 
 use super::{Run, Tracker};
 use crate::model::Role;
@@ -50,11 +51,32 @@ impl Tracker<'_> {
         for place in origins.take(MAX_ORIGINS) {
             diagnosis.reason += &format!("; {}", self.origin(run, place, call));
         }
+        diagnosis.reason += &self.sets_at_fault(run, row, &cases[0]);
         if let Some(earlier) = run.guessed_since.filter(|_| !self.hidden_places(call, &diagnosis).is_empty())
         {
             diagnosis.reason += &format!(" (as picked up after row {earlier})");
         }
         (diagnosis, cases)
+    }
+
+    /// Why the row fails, if it carries a given set that is not the run's.
+    pub(super) fn other_set(&self, run: &Run, row: &Row) -> Option<String> {
+        let mut pairs = row.carriers.iter().filter(|_| !row.starts_run).cartesian_product(&run.carriers);
+        let ((set, got), (_, had)) = pairs.find(|(new, old)| new.0 == old.0 && new.1 != old.1)?;
+        let (spec, shape) = (self.stepper.catalog.model().spec(), Shape::of_type(&set.ty));
+        let words = contrast(spec, got, std::slice::from_ref(had), true, &set.ty, &shape);
+        Some(format!("a given set cannot change within a run: for {}, {words}", set.name))
+    }
+
+    /// The rows that showed given sets whole, unless the case is wrong whatever those are.
+    fn sets_at_fault(&mut self, run: &Run, row: &Row, case: &Case) -> String {
+        let earlier = run.carriers.iter().filter_map(|(set, _)| self.knowledge.equation(set)).collect_vec();
+        let search = self.stepper.search(case.op());
+        search.load_case(&Case { carriers: &row.carriers, ..case.clone() });
+        if earlier.is_empty() || search.exists(Question::of_row(row.refused)) == Some(false) {
+            return String::new();
+        }
+        Clash { new: Vec::new(), earlier }.words(self.stepper.catalog.model())
     }
 
     /// The places of the state variables on which the diagnosis rests, and which the call does not record.

@@ -142,5 +142,8 @@ pub fn with_cells(states: &[State], cells: &[(usize, Cell)]) -> Vec<State> {
         cells.iter().for_each(|(place, cell)| state[*place] = cell.clone());
         state
     };
-    states.iter().map(change).unique().collect()
+    match states {
+        [only] => vec![change(only)],
+        _ => states.iter().map(change).unique().collect(),
+    }
 }

@@ -65,8 +65,8 @@ impl Listing {
                 let is_constant = |(slot, symbol): (usize, &Term)| {
                     symbol.as_var().is_some_and(Var::is_global) && slot < links.constants
                 };
-                let is_usual = needed.all(is_constant) && carriers.is_empty();
-                (is_usual && self.shortcuts.lets_through(search, call.op, question)).then_some(())?;
+                (needed.all(is_constant) && self.shortcuts.lets_through(search, call.op, question))
+                    .then_some(())?;
                 self.note(&search.frame, links, index, state).continue_value()?;
             }
         }

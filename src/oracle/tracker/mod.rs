@@ -6,6 +6,7 @@
 mod accounts;
 mod advance;
 mod damage;
+mod determine;
 mod failure;
 mod history;
 mod layout;
@@ -26,6 +27,7 @@ use super::question::Question;
 use super::{Judgement, Options, Stepper, Verdict};
 use crate::rows::{Call, Catalog, Row};
 use advance::Stuck;
+use determine::Patience;
 use history::History;
 use layout::{Layout, Links, State, adopting};
 use listing::Listing;
@@ -41,6 +43,10 @@ pub struct Tracker<'c> {
     runs: IndexMap<Option<Name>, Run, FxBuildHasher>,
     /// For each loose constant, whether a row has carried it. From then on each run has its own.
     is_carried: Vec<bool>,
+    /// For each place in the state.
+    patience: Vec<Patience>,
+    /// The initial state without the constants, once it has turned out to be the only one.
+    start: Option<State>,
 }
 
 #[derive(Default)]
@@ -49,6 +55,7 @@ struct Run {
     states: Vec<State>,
     /// Whether each state is known to meet the standing invariants.
     is_valid: bool,
+    /// The given sets that its rows carry, or that the log leaves no doubt of.
     carriers: Vec<(Var, Value)>,
     history: History,
     /// The last row did not pass, so the next one's before-state is taken as it is recorded.
@@ -59,16 +66,30 @@ struct Run {
 
 impl<'c> Tracker<'c> {
     pub fn new(catalog: &'c Catalog<'c>, options: Options<'c>) -> Tracker<'c> {
+        let layout = Layout::new(catalog);
         Tracker {
+            patience: vec![Patience::default(); layout.vars.len()],
+            start: None,
             stepper: Stepper::new(catalog, options.engine),
             observer: Observer::new(options),
             options,
-            layout: Layout::new(catalog),
+            layout,
             listing: Listing::default(),
-            knowledge: Knowledge::default(),
+            knowledge: Knowledge::new(catalog),
             runs: IndexMap::default(),
             is_carried: vec![false; catalog.model().theory.loose().len()],
         }
+    }
+
+    /// Forgets every row, as for another log, but not what it has compiled.
+    pub fn reset(&mut self) {
+        // Whether the initial state is the only one may rest on what the rows showed of constants and sets.
+        let is_absolute = self.is_carried.is_empty() && self.knowledge.members.open(&[]).next().is_none();
+        self.start.take_if(|_| !is_absolute);
+        (self.knowledge, self.listing) = (Knowledge::new(self.stepper.catalog), Listing::default());
+        self.runs.clear();
+        self.is_carried.fill(false);
+        self.patience.fill(Patience::default());
     }
 
     /// Judges the next row, and takes its run past it whatever the verdict.
@@ -76,7 +97,12 @@ impl<'c> Tracker<'c> {
         let index = self.runs.get_index_of(&row.trace);
         let index = index.unwrap_or_else(|| self.runs.insert_full(row.trace.clone(), Run::default()).0);
         let mut run = std::mem::take(&mut self.runs[index]);
-        let judgement = self.prepare(&mut run, row).unwrap_or_else(|| self.judge(&mut run, row));
+        let other_set = self.other_set(&run, row);
+        let mut judgement = self.prepare(&mut run, row).unwrap_or_else(|| self.judge(&mut run, row));
+        if let Some(reason) = other_set {
+            judgement = Judgement::new(self.stepper.catalog, row, None, Verdict::Fail, reason);
+        }
+        let judgement = self.stepper.with_members(judgement, row, &run.carriers, &mut self.knowledge);
         self.runs[index] = run;
         if self.knowledge.is_untidy(self.runs.len()) {
             let states = self.runs.values().flat_map(|run| &run.states);
@@ -102,6 +128,10 @@ impl<'c> Tracker<'c> {
             .collect()
     }
 
+    pub(super) fn knowledge(&self) -> &Knowledge {
+        &self.knowledge
+    }
+
     /// Starts the run if this is its first row, and takes the carriers and constants that the row shows.
     /// Gives a verdict only if the run cannot start.
     fn prepare(&mut self, run: &mut Run, row: &Row) -> Option<Judgement> {
@@ -113,6 +143,9 @@ impl<'c> Tracker<'c> {
         if !row.carriers.is_empty() {
             run.carriers =
                 row.carriers.iter().chain(&run.carriers).unique_by(|(var, _)| var).cloned().collect();
+        }
+        if self.knowledge.members.open(&run.carriers).next().is_some() {
+            run.carriers = self.knowledge.carriers(&run.carriers);
         }
         let (mut has_constants, is_shaken) = (false, std::mem::take(&mut run.is_shaken));
         for call in calls {

@@ -14,14 +14,14 @@ use crate::oracle::question::{self, Question};
 use crate::rows::{Call, Row};
 
 /// So many accounts are kept from a run's second fault on, since each fault multiplies them.
-const MAX_ACCOUNTS: usize = 16;
+const MAX_ACCOUNTS: usize = 12;
 
 impl Tracker<'_> {
     pub(super) fn recover(&mut self, run: &mut Run, row: &Row, diagnosis: &Diagnosis) {
         let call = diagnosis.call(row);
         let may_do_anything =
             row.starts_run || diagnosis.verdict == Verdict::Outside && self.options.allow_outside;
-        let intact = (!may_do_anything).then(|| self.if_state_was_right(run, call)).flatten();
+        let intact = (!may_do_anything).then(|| self.if_state_was_right(run, call, row.refused)).flatten();
         let mut states = intact.map_or_else(Vec::new, |intact| {
             let damaged = self.if_state_was_wrong(run, (call, Question::of_row(row.refused)), diagnosis);
             self.as_recorded(&intact.into_iter().interleave(damaged).collect_vec(), run, call)

@@ -157,11 +157,23 @@ fn a_state_that_is_never_shown_is_still_held_to_every_row() {
 }
 
 #[test]
-fn a_run_is_held_to_a_given_set_that_it_has_shown_whole() {
-    let spec = r"\begin{zed} [X] \also R ::= ok | none \also S \defs [used : \power X] \also
-        Init \defs [S' | used' = \emptyset] \also
-        Take \defs [\Delta S; x! : X; r! : R | used' = used \cup \{ x! \} \land (x! \notin used \land r! = ok \lor used = X \land r! = none)] \end{zed}";
-    judge("trace", spec, "x!,r!\na,ok => pass\na,none => pass\nb,ok => fail");
+fn damage_to_a_hidden_record_is_reported_once() {
+    let log = "_op,wanted?,n!,n?,amount?,reply!,worst!,fees!
+        Open,100,1,,,ok,, => pass
+        Withdraw,,,1,20,ok,, => pass
+        Audit,,,,,,26,5 => fail: got 26, allowed 25
+        Withdraw,,,1,10,ok,, => pass
+        Audit,,,,,,41,10 => pass
+        Audit,,,,,,41,11 => fail: fees! = fees";
+    judge("trace", "systems/accounts.tex", log);
+}
+
+#[test]
+fn a_value_that_only_the_invariant_fixes_is_known_from_then_on() {
+    let log = r#"_trace,_op,space!,low!
+        a,Count,40, => pass
+        b,Count,40,[] => fail: allowed {bolt, nut, plate, washer}"#;
+    judge("trace", "systems/depot.tex", log);
 }
 
 #[test]

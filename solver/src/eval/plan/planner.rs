@@ -96,6 +96,11 @@ impl Planner {
         self.waiting.extract_if(.., |goal| goal.mentions(var)).collect()
     }
 
+    /// That some values of the unknowns meet the goals that are waiting.
+    fn claim(&self) -> Term {
+        Term::and(self.waiting.iter().cloned()).hiding(&self.unknown)
+    }
+
     /// Splits the unknowns that matter into groups that no goal connects.
     fn components(&self) -> Vec<Planner> {
         let mut group: Vec<usize> = (0..self.unknown.len()).collect();
@@ -251,11 +256,16 @@ impl Line<'_> {
     /// Ends the line. A group of unknowns of which none is wanted need only have one solution.
     fn fork(&mut self) -> Fork {
         let mut parts = self.planner.components();
-        if parts.len() > 1 || !self.planner.wanted.is_empty() {
-            for part in parts.extract_if(.., |part| part.wanted.is_empty()) {
-                let steps = part.defer(Vec::new(), self.compiler);
-                self.steps.push(Step::Test(Arc::new(move |frame| steps.get().has_solution(frame))));
-            }
+        let is_apart = parts.len() > 1 || !self.planner.wanted.is_empty();
+        let is_aside = |part: &mut Planner| {
+            part.wanted.is_empty()
+                && (is_apart || !self.steps.is_empty() && part.claim().free_vars().is_empty())
+        };
+        for part in parts.extract_if(.., is_aside).collect::<Vec<_>>() {
+            let (claim, steps) = (part.claim(), part.defer(Vec::new(), self.compiler));
+            let test =
+                self.compiler.remembered(&claim, Arc::new(move |frame| steps.get().has_solution(frame)));
+            self.steps.push(Step::Test(test));
         }
         match parts.len() {
             0 => Fork::Solved,

@@ -1,0 +1,145 @@
+//! Which given sets a predicate limits: those for which it may stop being true as they gain elements.
+//!
+//! `f ∈ X → ℕ`, `used = X` and `# X = 3` limit `X`. Neither `f ∈ X ⇸ ℕ` nor `used ≠ X` does.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use zoracle_grammar::Spec;
+use zoracle_grammar::core::{Binder, Kind, Op, Scope, Term, Type, Var};
+use zoracle_solver::simplify::assumed;
+
+use super::Model;
+
+impl Model {
+    /// The carriers of the given sets that an axiom, a call or a refusal may limit.
+    pub(crate) fn limitable_sets(&self) -> BTreeSet<Var> {
+        let calls = self.operations.iter().chain(&self.init).map(|operation| operation.predicate());
+        let refusals = self.operations.iter().map(|operation| operation.precondition().not_true());
+        let (mut predicates, mut sets) =
+            (self.theory.constraints().cloned().chain(calls).chain(refusals), BTreeSet::new());
+        while sets.len() < self.spec().given_sets.len()
+            && let Some(predicate) = predicates.next()
+        {
+            // Simplifying is costly, and only ever clears a set.
+            if !limited_sets(self.spec(), &predicate).is_subset(&sets) {
+                sets.extend(limited_sets(self.spec(), &assumed(&self.theory, &predicate)));
+            }
+        }
+        sets
+    }
+}
+
+/// The carriers of the sets that the predicate limits, and perhaps of others.
+pub fn limited_sets(spec: &Spec, predicate: &Term) -> BTreeSet<Var> {
+    let mut survey = Survey::default();
+    survey.visit(predicate, Place::Asserted);
+    sets_within(spec, survey.whole)
+}
+
+/// The carriers of the given sets from which the types are built.
+pub fn sets_within<'a>(spec: &'a Spec, types: impl IntoIterator<Item = &'a Type>) -> BTreeSet<Var> {
+    let (mut seen, mut pending) = (FxHashSet::default(), types.into_iter().collect_vec());
+    while let Some(ty) = pending.pop() {
+        if seen.insert(ty) {
+            let arguments = spec.branches(ty).iter().filter_map(|branch| branch.argument.as_ref());
+            pending.extend(ty.parts().into_iter().chain(ty.element()).chain(arguments.map(Term::ty)));
+        }
+    }
+    seen.into_iter()
+        .filter_map(|ty| if let Type::Given(set) = ty { Some(Var::carrier(set)) } else { None })
+        .collect()
+}
+
+/// What is asked of a term.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Place {
+    Asserted,
+    Denied,
+    /// Only whether it has some given member.
+    Container,
+    Value,
+}
+
+#[derive(Default)]
+struct Survey<'t> {
+    seen: FxHashSet<(usize, Place)>,
+    /// The types that are taken as a whole.
+    whole: Vec<&'t Type>,
+}
+
+impl<'t> Survey<'t> {
+    fn visit(&mut self, term: &'t Term, place: Place) {
+        match term.kind() {
+            _ if !self.seen.insert((term.id(), place)) => {}
+            Kind::Op(Op::Carrier, _) if place != Place::Container => self.whole.push(term.ty()),
+            Kind::Op(op, args) => {
+                for (index, arg) in args.iter().enumerate() {
+                    self.visit(arg, argument_place(*op, args, index, place));
+                }
+            }
+            Kind::Bind(binder, scope) => {
+                let (guard, body) = match (binder, place) {
+                    (Binder::Exists, Place::Asserted) | (Binder::Forall, Place::Denied) => {
+                        (Place::Asserted, place)
+                    }
+                    (Binder::Set, Place::Container) if lists_its_variables(scope) => {
+                        (Place::Value, Place::Value)
+                    }
+                    _ => {
+                        let ranging = scope.vars.iter().filter(|var| !is_bounded(var, scope));
+                        self.whole.extend(ranging.map(|var| &var.ty));
+                        (Place::Value, Place::Value)
+                    }
+                };
+                self.visit(&scope.guard, guard);
+                self.visit(&scope.body, body);
+            }
+            _ => {}
+        }
+    }
+}
+
+fn argument_place(op: Op, args: &[Term], index: usize, place: Place) -> Place {
+    use Op::*;
+    use Place::*;
+    let is_carrier = |term: &Term| matches!(term.as_op(), Some((Carrier, _)));
+    match (op, place, index) {
+        (And | Or | Holds, Asserted | Denied, _) | (Implies, Asserted | Denied, 1) => place,
+        (Not | Implies, Asserted, _) => Denied,
+        (Not | Implies, Denied, _) => Asserted,
+        (In | NotIn | SubsetEq, _, 1) => Container,
+        // A set that falls short of its carrier still does when that grows.
+        (NotEq, Asserted, _) | (Eq, Denied, _) | (Subset, Asserted, 1) if is_carrier(&args[index]) => {
+            Container
+        }
+        (Less | LessEq, Asserted, 1) | (Greater | GreaterEq, Asserted, 0) => Container,
+        (Card, Container, _) if is_carrier(&args[0]) => Container,
+        (Arrow(arrow), Container, 0) if !arrow.is_total() => Container,
+        (Arrow(arrow), Container, 1) if !arrow.is_surjective() => Container,
+        (Power | Power1 | Finset | Finset1 | Seqs | Seqs1 | InjectiveSeqs | Bags, Container, _)
+        | (Cross | Union | Intersect | Minus, Container, _) => Container,
+        _ => Value,
+    }
+}
+
+/// Whether a comprehension's element gives each of its variables, as that of a schema does.
+fn lists_its_variables(Scope { vars, body, .. }: &Scope) -> bool {
+    let parts = match body.as_op() {
+        Some((Op::Tuple, parts)) => parts,
+        _ => std::slice::from_ref(body),
+    };
+    vars.iter().all(|var| parts.iter().any(|part| part.as_var() == Some(var)))
+}
+
+/// Whether the guard draws the variable from a value that does not grow with any type.
+fn is_bounded(var: &Var, scope: &Scope) -> bool {
+    let is_fixed = |set: &Term| {
+        !set.mentions(var)
+            && set.subterms().iter().all(|part| !matches!(part.as_op(), Some((Op::Carrier, _))))
+    };
+    scope.guard.conjuncts().iter().any(|fact| {
+        matches!(fact.as_op(), Some((Op::In | Op::SubsetEq | Op::Eq, [left, right])) if left.as_var() == Some(var) && is_fixed(right))
+    })
+}

@@ -1,0 +1,110 @@
+//! A given set has one value for a whole log.
+
+use crate::check::judge;
+use crate::common::Scratch;
+
+const TABLE: &str = r"\begin{zed} [X] \also S \defs [f : X \fun \nat] \also
+    Init \defs [S' | \forall x : X @ f'~x = 0] \also
+    Up \defs [\Delta S; x? : X; n! : \nat | n! = f~x? + 1 \land f' = f \oplus \{ x? \mapsto n! \}] \also
+    Ping \defs [\Xi S; x? : X; n! : \nat | n! = 0] \end{zed}";
+
+const POOL: &str = r"\begin{zed} [X] \also R ::= ok | none \also S \defs [used : \power X] \also
+    Init \defs [S' | used' = \emptyset] \also
+    New \defs [\Delta S; x! : X | x! \notin used \land used' = used \cup \{ x! \}] \also
+    Drop \defs [\Delta S; x? : X | used' = used \setminus \{ x? \}] \also
+    Room \defs [\Xi S; r! : R | used = X \land r! = none \lor used \neq X \land r! = ok] \end{zed}";
+
+#[test]
+fn a_total_function_shows_its_set_whole() {
+    let log = r#"
+        {"_op":"Up","f":{"a":0,"b":0},"x?":"a","n!":1} => pass
+        {"_op":"Up","f":{"a":0},"x?":"a","n!":1} => fail: row 1 needs X = {"a", "b"}
+        {"_op":"Up","f":{"a":0,"b":0,"c":0},"x?":"a","n!":1} => fail
+        {"_op":"Up","f":{"a":0,"b":0},"x?":"b","n!":2} => fail: allowed 1 & !needs
+        {"_op":"Up","f":{"a":0,"b":0},"x?":"c","n!":1} => outside
+        {"_op":"Ping","x?":"c","n!":0} => fail: x? ∈ X
+        {"_op":"Ping","x?":"b","n!":0} => pass
+        {"_op":"Up","X":["c"],"f":{"c":0},"x?":"c","n!":1} => pass
+        {"_op":"Up","X":["c","d"],"f":{"c":0},"x?":"c","n!":1} => fail: the state before"#;
+    judge("check", TABLE, log);
+    let log = r#"
+        {"_trace":1,"_op":"Up","x?":"a","n!":1,"f'":{"a":1,"b":0}} => pass
+        {"_trace":2,"_op":"Up","x?":"a","n!":1,"f'":{"a":1}} => fail
+        {"_trace":3,"_op":"Up","x?":"b","n!":1} => pass
+        {"_trace":3,"_op":"Ping","x?":"c","n!":0} => outside: row 1 needs X"#;
+    judge("trace", TABLE, log);
+}
+
+#[test]
+fn a_set_holds_what_earlier_rows_named() {
+    let log = r#"
+        {"_trace":1,"_op":"Ping","x?":"c","n!":0} => pass
+        {"_trace":2,"_op":"Up","x?":"a","n!":1,"f'":{"a":1,"b":0}} => fail
+        {"_trace":3,"_op":"Up","x?":"a","n!":1,"f'":{"a":1,"c":0}} => pass"#;
+    judge("check", TABLE, log);
+    judge("trace", TABLE, log);
+}
+
+#[test]
+fn a_set_that_has_run_out_stays_so() {
+    let log = "_op,x!,x?,r!,_refused
+        New,a,,, => pass
+        New,b,,, => pass
+        Drop,,a,, => pass
+        New,,,,true => fail: refused
+        New,a,,, => pass
+        Room,,,ok, => pass
+        New,,,,true => fail: row 6
+        New,c,,, => pass
+        New,,,,true => pass
+        Room,,,none, => pass
+        Drop,,d,, => outside
+        New,d,,, => fail";
+    judge("trace", POOL, log);
+    let log = r#"_op,used,r!
+        Room,[1],ok => pass
+        Room,[1],none => fail: row 1 needs
+        Room,"[1,2]",none => pass
+        Room,"[1,2]",ok => fail
+        Room,[3],ok => fail
+        Room,[2],ok => pass"#;
+    judge("check", POOL, log);
+}
+
+#[test]
+fn a_set_has_one_size() {
+    let spec = r"\begin{zed} [X] \also Size \defs [n! : \nat | n! = \# X] \also Id \defs [x?, y! : X | y! = x?] \end{zed}";
+    let log = "_op,n!,x?,y!
+        Id,,a,a => pass
+        Id,,b,b => pass
+        Size,1,, => fail
+        Size,3,, => pass
+        Size,4,, => fail: row 4 needs 3 = #X
+        Id,,c,c => pass
+        Id,,d,d => fail";
+    judge("check", spec, log);
+    judge("trace", spec, log);
+}
+
+#[test]
+fn a_run_keeps_the_set_that_it_carries() {
+    let log = r#"_trace,_op,X,x!
+        1,New,"[a,b]",a => pass
+        2,New,[c],c => pass
+        1,New,"[a,b,c]",c => fail: cannot change"#;
+    judge("trace", POOL, log);
+}
+
+#[test]
+fn threads_and_shards_keep_to_the_one_value() {
+    let scratch = Scratch::new();
+    let rows = (0..20_000).map(|n| format!("Drop,[],{},[],\n", if n == 9_000 { 3 } else { n % 2 }));
+    let ending = "Room,\"[0,1]\",,,none\nRoom,\"[0,1,3]\",,,none\nDrop,[],4,[],\n";
+    let log = format!("_op,used,x?,used',r!\n{}{ending}", rows.collect::<String>());
+    scratch.write("spec.tex", POOL).write("log.csv", log);
+    let check = |option: &[&str]| scratch.run(&[&["check", "spec.tex", "log.csv"], option].concat());
+    let whole = check(&["--jobs=1"]).exits(1).says("row 20001").says("row 20003").says("2 fail");
+    assert_eq!(whole.stdout, check(&["--jobs=3"]).stdout);
+    check(&["--shard=2/2"]).exits(2).says("--set X=");
+    check(&["--shard=2/2", "--set", "X=[0,1,3]"]).exits(0);
+}
