@@ -11,14 +11,15 @@ use crate::model::Operation;
 const PATIENCE: usize = 16;
 
 /// All the solver's steps for a hasty hunter.
-const HASTY_STEPS: u64 = 2_000_000;
+const HASTY_STEPS: u64 = 3_000_000;
 
 /// One serves one thread.
 pub struct Hunter<'a> {
     model: &'a Model,
     operation: &'a Operation,
     session: Session,
-    unknowns: usize,
+    /// How many more questions may stay undecided.
+    patience: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -32,12 +33,16 @@ pub enum Hunt {
 
 impl<'a> Hunter<'a> {
     pub fn new(model: &'a Model, operation: &'a Operation) -> Hunter<'a> {
-        Hunter { model, operation, session: model.session_among(operation, 1), unknowns: 0 }
+        Hunter { model, operation, session: model.session_among(operation, 1), patience: PATIENCE }
     }
 
-    /// Makes the hunter leave undecided what the solver does not settle at once.
+    /// Makes the hunter look only for the calls that are quickly found, and prove nothing.
     pub fn hasty(self) -> Hunter<'a> {
-        Hunter { session: self.session.hasty().within(HASTY_STEPS), ..self }
+        Hunter {
+            session: self.session.hasty().only_searching().within(HASTY_STEPS),
+            patience: usize::MAX,
+            ..self
+        }
     }
 
     /// Looks among the calls inside the precondition of which the `given` predicates are true.
@@ -52,10 +57,12 @@ impl<'a> Hunter<'a> {
             },
             hunt => Some(hunt),
         };
-        match self.find(&row, mutant.errs(operation), Effect::Wrong) {
-            Hunt::Impossible => {
-                stuck.unwrap_or_else(|| self.find(&row, mutant.is_stuck(operation), Effect::Stuck))
-            }
+        let wrong = self.find(&row, mutant.errs(operation), Effect::Wrong);
+        if let Hunt::Found(..) = wrong {
+            return wrong;
+        }
+        match stuck.unwrap_or_else(|| self.find(&row, mutant.is_stuck(operation), Effect::Stuck)) {
+            Hunt::Impossible => wrong,
             hunt => hunt,
         }
     }
@@ -77,14 +84,14 @@ impl<'a> Hunter<'a> {
     }
 
     fn find(&mut self, given: &[Term], goal: Term, effect: Effect) -> Hunt {
-        if self.unknowns >= PATIENCE {
+        if self.patience == 0 {
             return Hunt::Unknown("not tried, since the mutants before it were undecided".into());
         }
         match self.session.witness(&[given, &[goal]].concat(), &[]) {
             Outcome::Witness(values) => Hunt::Found(values, effect),
             Outcome::Impossible(_) => Hunt::Impossible,
             Outcome::Unknown(reason) => {
-                self.unknowns += 1;
+                self.patience -= 1;
                 Hunt::Unknown(reason)
             }
         }

@@ -18,7 +18,8 @@ pub(super) fn refuse(problem: &Problem) -> Tests {
     let Problem { model, operation, domains, .. } = *problem;
     let inputs = operation.with_role(Role::Input).map(|variable| &variable.var).collect_vec();
     let mut session =
-        Outline::session_before(model, operation, |fact| !fact.mentions_any(inputs.iter().copied()));
+        Outline::session_before(model, operation, |fact| !fact.mentions_any(inputs.iter().copied()))
+            .within(model.allowance());
     let outside = assumed(&model.theory, &operation.precondition()).not_true();
     let (mut tests, mut met) = (Tests::default(), FxHashSet::default());
     for refusal in tactics::refusals(model, operation, domains) {
@@ -51,9 +52,9 @@ fn attempt(problem: &Problem, session: &mut Session, refusal: &Refusal, outside:
     telling.extend(problem.preferred(&facts.with(&refusal.wishes), domain, &refusal.text));
     let outside = std::slice::from_ref(outside);
     match session.witness(&literals, &[refusal.wishes.as_slice(), &telling].concat()) {
-        Outcome::Witness(values) if !problem.holds(outside, &values) => {
+        Outcome::Witness(values) if !session.is_met(outside, &values) => {
             let kept =
-                refusal.wishes.iter().filter(|wish| problem.holds(std::slice::from_ref(wish), &values));
+                refusal.wishes.iter().filter(|wish| session.is_met(std::slice::from_ref(wish), &values));
             literals.extend(kept.chain(outside).cloned());
             session.witness(&literals, &telling)
         }

@@ -9,8 +9,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 use zoracle_grammar::core::Term;
-use zoracle_solver::eval::truth;
-use zoracle_solver::{Assignment, Outcome, Session, Truth};
+use zoracle_solver::{Assignment, Outcome, Session};
 
 use super::{Attainment, Row, SuiteOptions, Tests, constants};
 use crate::Model;
@@ -40,10 +39,6 @@ pub(super) struct Problem<'a> {
 }
 
 impl Problem<'_> {
-    pub fn holds(&self, literals: &[Term], values: &Assignment) -> bool {
-        literals.iter().all(|literal| truth(&self.model.theory, literal, values) == Truth::True)
-    }
-
     /// The wishes that make a row of this domain telling.
     pub fn telling(&self, domain: &Domain) -> Vec<Term> {
         let bounds = self.options.tactics.int_range.map(|range| range.bounds(self.operation));
@@ -112,13 +107,14 @@ impl Solver<'_> {
     fn solve(&mut self, goals: &[Goal], mut attempts: usize) -> Tests {
         let problem = self.problem;
         let (ground, typical) = self.typical(&problem.domains.list[goals[0].domain], attempts);
-        let own_constants = !problem.holds(problem.pins, &typical);
+        let own_constants = !self.session.is_met(problem.pins, &typical);
         let mut tests = Tests { own_constants, ..Tests::default() };
         let mut open: VecDeque<&Goal> = goals.iter().collect();
         let mut found = Some(typical);
         loop {
             if let Some(values) = found.take() {
-                let (met, left) = open.into_iter().partition(|goal| problem.holds(&goal.literals, &values));
+                let (met, left) =
+                    open.into_iter().partition(|goal| self.session.is_met(&goal.literals, &values));
                 open = left;
                 tests.goals.extend(
                     met.into_iter().map(|goal: &Goal| (goal.clone(), Attainment::Met(tests.rows.len()))),
@@ -136,7 +132,9 @@ impl Solver<'_> {
                 }
             };
             let attainment = match outcome {
-                Outcome::Witness(values) if !goal.optional || problem.holds(&goal.literals, &values) => {
+                Outcome::Witness(values)
+                    if !goal.optional || self.session.is_met(&goal.literals, &values) =>
+                {
                     found = Some(values);
                     Attainment::Met(tests.rows.len())
                 }
@@ -170,7 +168,7 @@ impl Solver<'_> {
             }),
         };
         let values = found.unwrap_or_else(|| Assignment::clone(witness));
-        telling.retain(|wish| problem.holds(std::slice::from_ref(wish), &values));
+        telling.retain(|wish| self.session.is_met(std::slice::from_ref(wish), &values));
         let pins = constants::pins(problem.model, problem.operation, &values);
         (
             Ground {

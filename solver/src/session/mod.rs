@@ -103,6 +103,17 @@ impl Session {
         Session { stages: &Stage::ALL[..2], ..self }
     }
 
+    /// Makes the session try no proofs, for a caller to whom *impossible* is no better than *unknown*.
+    pub fn only_searching(mut self) -> Session {
+        self.portfolio.proves = false;
+        self
+    }
+
+    /// Whether the evaluator soon finds all the literals true of these values.
+    pub fn is_met(&mut self, literals: &[Term], values: &Assignment) -> bool {
+        self.judge.plainly_true(literals, values)
+    }
+
     /// Makes every answer *unknown* once the session has [`spent`](Self::spent) so many steps. Those
     /// that go into an undecided question count several times, so that a hopeless search ends early.
     pub fn within(self, steps: u64) -> Session {

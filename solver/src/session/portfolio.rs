@@ -26,6 +26,7 @@ pub(super) struct Portfolio {
     context: Context,
     finder: Finder,
     prover: Prover,
+    pub proves: bool,
     verdicts: FxHashMap<Problem, Verdict>,
     /// Sets of predicates that cannot all be true.
     cores: Vec<Vec<Term>>,
@@ -78,6 +79,7 @@ impl Portfolio {
             cores,
             witnesses,
             progress,
+            proves: true,
             proof_first: false,
             has_assumed: false,
         }
@@ -210,7 +212,7 @@ impl Portfolio {
         progress: &mut Progress,
         judge: &mut Judge,
     ) -> Result<Option<Vec<usize>>, Name> {
-        let Some(premises) = progress.premises(group, step) else { return Ok(None) };
+        let Some(premises) = progress.premises(group, step).filter(|_| self.proves) else { return Ok(None) };
         let facts: Vec<Term> = premises.iter().map(|&at| group.facts[at].clone()).collect();
         let effort = if matches!(step, Step::Prove) { Effort::Thorough } else { Effort::Quick };
         let mut finite = hypotheses(&self.theory, &facts);
