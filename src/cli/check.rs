@@ -9,17 +9,16 @@ use zoracle::oracle::{
 };
 use zoracle::report::{Ledger, Report};
 use zoracle::rows::{Catalog, Log, LogOptions, Shard, Sharding};
-use zoracle::{Model, Result, files};
+use zoracle::{Model, Result};
 
 use super::Status;
-use super::domains::SplitArgs;
-use super::generate::TacticArgs;
-use super::options::{LogArgs, ModelArgs, ShardArgs};
+use super::options::{LogArgs, ModelArgs, ShardArgs, SplitArgs, TacticArgs};
 use super::report::{ReportArgs, Reports};
 
 /// Judge each row of a log by itself
 #[derive(clap::Args)]
 pub struct Args {
+    /// The spec
     spec: PathBuf,
     /// CSV, TSV or JSON Lines; `-` is standard input
     #[arg(required = true, value_name = "LOG")]
@@ -105,7 +104,6 @@ impl JudgeArgs {
             ..mode.options
         };
         let log_options = LogOptions { shard: self.shard.shard.map(mode.sharding), ..self.log.options()? };
-        logs.iter().for_each(|log| files::protect(log));
         let mut outputs = self.outputs(logs.len() > 1, reports.text(), ledger)?;
         eprintln!("{}", model.summary());
         for path in logs {

@@ -1,18 +1,17 @@
 //! `zoracle domains`.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use clap::builder::RangedU64ValueParser;
 use comfy_table::{ContentArrangement, Table, presets};
 use rayon::prelude::*;
-use zoracle::domains::{self, Entry, SplitOptions};
+use zoracle::domains::{self, Entry};
 use zoracle::report::Report;
 use zoracle::rows::io_error;
-use zoracle::{Error, Model, Result, files};
+use zoracle::{Result, files};
 
 use super::Status;
-use super::options::ModelArgs;
+use super::options::{ModelArgs, SplitArgs};
 use super::report::ReportFiles;
 
 /// The width of a table that does not go to a terminal.
@@ -21,6 +20,7 @@ const WIDTH: u16 = 160;
 /// List each operation's test domains
 #[derive(clap::Args)]
 pub struct Args {
+    /// The spec
     spec: PathBuf,
     /// How to print the table
     #[arg(long, value_enum, default_value_t)]
@@ -41,31 +41,13 @@ enum Format {
     Json,
 }
 
-/// How far to split operations.
-#[derive(clap::Args)]
-pub struct SplitArgs {
-    /// Unfold recursive definitions this many times
-    #[arg(long, value_name = "N", default_value_t = SplitOptions::default().depth,
-          value_parser = RangedU64ValueParser::<usize>::new().range(0..=64))]
-    depth: usize,
-    /// Past this many domains in an operation, cover only each case and each pair of cases
-    #[arg(long, value_name = "N", default_value_t = SplitOptions::default().max_domains)]
-    max_domains: usize,
-}
-
-impl SplitArgs {
-    pub fn options(&self) -> SplitOptions {
-        SplitOptions { depth: self.depth, max_domains: self.max_domains }
-    }
-}
-
 pub fn run(args: &Args) -> Result<Status> {
     let reports = args.report.reports();
     reports.around("domains", &args.spec, |report| list(args, reports.text(), report))
 }
 
 fn list(args: &Args, mut out: impl Write, report: &mut Report) -> Result<Status> {
-    let model = load_system(&args.model, &args.spec)?;
+    let model = args.model.load_system(&args.spec)?;
     let tabulate = |operation| {
         let domains = domains::split(&model, operation, &args.split.options());
         (domains::table(&model, operation, &domains), domains)
@@ -97,16 +79,6 @@ fn list(args: &Args, mut out: impl Write, report: &mut Report) -> Result<Status>
         }
     }
     Ok(status)
-}
-
-/// The model of a spec that has something to test.
-pub fn load_system(args: &ModelArgs, spec: &Path) -> Result<Model> {
-    let model = args.load(spec)?;
-    if model.operations.is_empty() {
-        let cause = "no schema has a before and after state, an input or an output; name one with --op";
-        return Err(Error::Input(format!("{} has no operations: {cause}", spec.display())));
-    }
-    Ok(model)
 }
 
 fn write_table(out: &mut impl Write, entries: &[Entry]) -> io::Result<()> {

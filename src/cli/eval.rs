@@ -19,7 +19,7 @@ use super::report::ReportArgs;
 /// Evaluate a term, or the spec's conjectures
 #[derive(clap::Args)]
 pub struct Args {
-    /// The specification
+    /// The spec
     spec: PathBuf,
     /// A predicate or an expression, in LaTeX or Unicode [default: each conjecture]
     #[arg(allow_hyphen_values = true)]

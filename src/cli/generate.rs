@@ -12,13 +12,12 @@ use zoracle::report::Report;
 use zoracle::rows::{Catalog, Log};
 use zoracle::suite::manifest::OperationEntry;
 use zoracle::suite::{self, Change, Folder, Suite, SuiteOptions};
-use zoracle::tactics::{IntRange, Partitions, Tactic, TacticOptions};
 use zoracle::{Error, Model, Result, compare, files};
 
 use super::Status;
-use super::compare::OtherSpecArgs;
-use super::domains::{SplitArgs, load_system};
-use super::options::{LogArgs, ModelArgs, SeedArgs, ShardArgs, StyleArgs};
+use super::options::{
+    LogArgs, ModelArgs, OtherSpecArgs, SeedArgs, ShardArgs, SplitArgs, StyleArgs, TacticArgs,
+};
 use super::report::ReportArgs;
 
 /// Write a CSV suite for each operation
@@ -64,39 +63,6 @@ pub struct Args {
     report: ReportArgs,
 }
 
-/// Which goals to set.
-#[derive(clap::Args)]
-pub struct TacticArgs {
-    /// Any of boundary, partitions, mcdc, enums, pairwise, mutants, default, all and none
-    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "default")]
-    tactics: Vec<String>,
-    /// Also test each domain with this predicate true and not true (repeatable)
-    #[arg(long = "split", value_name = "PREDICATE", allow_hyphen_values = true)]
-    splits: Vec<String>,
-    /// Add the partitions in this Z file to the standard ones (repeatable)
-    #[arg(long, value_name = "FILE")]
-    partitions: Vec<PathBuf>,
-    /// Add the extremes of this integer type, such as i32, i64 or u8
-    #[arg(long, value_name = "TYPE")]
-    int_range: Option<IntRange>,
-    /// Multiply the tactics' partitions instead of adding them up
-    #[arg(long)]
-    cross: bool,
-}
-
-impl TacticArgs {
-    pub fn options(&self) -> Result<TacticOptions> {
-        Ok(TacticOptions {
-            tactics: Tactic::named(&self.tactics)?,
-            splits: self.splits.clone(),
-            partitions: self.partitions.iter().map(|path| Partitions::load(path)).try_collect()?,
-            int_range: self.int_range,
-            cross: self.cross,
-            refinements: Vec::new(),
-        })
-    }
-}
-
 pub fn run(args: &Args) -> Result<Status> {
     let stems =
         args.specs.iter().map(|spec| spec.file_stem().unwrap_or_default().to_string_lossy().into_owned());
@@ -131,7 +97,7 @@ fn generate(
     };
     let model = match &args.refine_by {
         Some(other) => refined(args, spec, other, &mut options)?,
-        None => load_system(&args.model, spec)?,
+        None => args.model.load_system(spec)?,
     };
     let folder = Folder::open(output)?;
     if !args.missing_from.is_empty() {
@@ -172,7 +138,6 @@ fn coverage(args: &Args, options: &SuiteOptions, model: &Model) -> Result<Arc<Co
     let (catalog, coverage) = (Catalog::new(model), Coverage::new(model, &options.split, &options.tactics));
     let marking = oracle::Options { coverage: Some(&coverage), ..oracle::Options::default() };
     for path in &args.missing_from {
-        files::protect(path);
         let open = || Log::open(path, &catalog, &args.log.options()?);
         let by_row = oracle::check(&catalog, &open()?, marking, &mut Summary::default());
         let as_runs = !files::is_standard(path)

@@ -14,6 +14,7 @@ use super::{Status, config};
 /// Find faults of the spec itself
 #[derive(clap::Args)]
 pub struct Args {
+    /// The spec
     spec: PathBuf,
     #[command(flatten)]
     model: ModelArgs,

@@ -50,6 +50,8 @@ struct Cli {
 }
 
 const GENERAL: &str = "General options";
+/// The options that name something to write.
+const OUTPUTS: &[&str] = &["output", "verdicts", "junit", "html", "save", "record", "dump_smt"];
 
 #[derive(Subcommand)]
 enum Command {
@@ -86,16 +88,16 @@ fn run() -> Result<Status> {
     let words = config::complete(Cli::command(), std::env::args_os().collect())?;
     let mut description = examples::with_examples(Cli::command());
     let matches = description.try_get_matches_from_mut(words).unwrap_or_else(|error| error.exit());
-    protect_operands(&description, &matches);
+    protect_inputs(&matches);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     process::with_threads(cli.jobs, || dispatch(cli.command))
 }
 
-/// Every path that is not an option's value is an input.
-fn protect_operands(description: &clap::Command, matches: &ArgMatches) {
-    let Some((name, given)) = matches.subcommand() else { return };
-    for operand in description.find_subcommand(name).into_iter().flat_map(clap::Command::get_positionals) {
-        let paths = given.try_get_many::<PathBuf>(operand.get_id().as_str());
+/// Every path on the command line is an input, unless its option is among the [`OUTPUTS`].
+fn protect_inputs(matches: &ArgMatches) {
+    let Some((_, given)) = matches.subcommand() else { return };
+    for id in given.ids().map(clap::Id::as_str).filter(|id| !OUTPUTS.contains(id)) {
+        let paths = given.try_get_many::<PathBuf>(id);
         paths.into_iter().flatten().flatten().for_each(|path| files::protect(path));
     }
 }

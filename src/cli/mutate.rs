@@ -11,13 +11,13 @@ use zoracle::{Error, Result};
 
 use super::Status;
 use super::check::name_unknown_columns;
-use super::domains::load_system;
 use super::options::{LogArgs, ModelArgs, StyleArgs};
 use super::report::ReportArgs;
 
 /// Score a suite or log by the spec mutants that it tells apart
 #[derive(clap::Args)]
 pub struct Args {
+    /// The spec
     spec: PathBuf,
     /// A folder that `generate` wrote, or a log; `-` is standard input
     #[arg(required = true, value_name = "SUITE")]
@@ -44,7 +44,7 @@ pub fn run(args: &Args) -> Result<Status> {
 }
 
 fn score(args: &Args, out: &mut impl Write, whole: &mut zoracle::report::Report) -> Result<Status> {
-    let model = load_system(&args.model, &args.spec)?;
+    let model = args.model.load_system(&args.spec)?;
     eprintln!("{}", model.summary());
     let (catalog, options) = (Catalog::new(&model), args.log.options()?);
     let mut evidence = Evidence::new(&catalog);

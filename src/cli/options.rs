@@ -3,11 +3,15 @@
 use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 
+use clap::builder::RangedU64ValueParser;
 use encoding_rs::Encoding;
+use itertools::Itertools;
 use zoracle::cells::Notation;
-use zoracle::model::ModelOptions;
+use zoracle::domains::SplitOptions;
+use zoracle::model::{self, ModelOptions, Operation};
 use zoracle::rows::{Headers, LogOptions, Shard, Style};
-use zoracle::{Model, Result, files};
+use zoracle::tactics::{IntRange, Partitions, Tactic, TacticOptions};
+use zoracle::{Error, Model, Result, compare};
 use zoracle_solver::Settings;
 
 use super::config;
@@ -48,15 +52,95 @@ impl ModelArgs {
     }
 
     pub fn load(&self, spec: &Path) -> Result<Model> {
-        let model = Model::load(spec, &self.options())?;
-        protect_sources(&model);
+        Model::load(spec, &self.options())
+    }
+
+    /// The model of a spec that has something to test.
+    pub fn load_system(&self, spec: &Path) -> Result<Model> {
+        let model = self.load(spec)?;
+        if model.operations.is_empty() {
+            let cause = "no schema has a before and after state, an input or an output; name one with --op";
+            return Err(Error::Input(format!("{} has no operations: {cause}", spec.display())));
+        }
         Ok(model)
     }
 }
 
-/// Keeps any output from overwriting a file of the spec.
-pub fn protect_sources(model: &Model) {
-    model.spec().sources.files().iter().for_each(|file| files::protect(Path::new(&file.name)));
+/// How far to split operations.
+#[derive(clap::Args)]
+pub struct SplitArgs {
+    /// Unfold recursive definitions this many times
+    #[arg(long, value_name = "N", default_value_t = SplitOptions::default().depth,
+          value_parser = RangedU64ValueParser::<usize>::new().range(0..=64))]
+    depth: usize,
+    /// Past this many domains in an operation, cover only each case and each pair of cases
+    #[arg(long, value_name = "N", default_value_t = SplitOptions::default().max_domains)]
+    max_domains: usize,
+}
+
+impl SplitArgs {
+    pub fn options(&self) -> SplitOptions {
+        SplitOptions { depth: self.depth, max_domains: self.max_domains }
+    }
+}
+
+/// Which goals to set.
+#[derive(clap::Args)]
+pub struct TacticArgs {
+    /// Any of boundary, partitions, mcdc, enums, pairwise, mutants, default, all and none
+    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "default")]
+    tactics: Vec<String>,
+    /// Also test each domain with this predicate true and not true (repeatable)
+    #[arg(long = "split", value_name = "PREDICATE", allow_hyphen_values = true)]
+    splits: Vec<String>,
+    /// Add the partitions in this Z file to the standard ones (repeatable)
+    #[arg(long, value_name = "FILE")]
+    partitions: Vec<PathBuf>,
+    /// Add the extremes of this integer type, such as i32, i64 or u8
+    #[arg(long, value_name = "TYPE")]
+    int_range: Option<IntRange>,
+    /// Multiply the tactics' partitions instead of adding them up
+    #[arg(long)]
+    cross: bool,
+}
+
+impl TacticArgs {
+    pub fn options(&self) -> Result<TacticOptions> {
+        Ok(TacticOptions {
+            tactics: Tactic::named(&self.tactics)?,
+            splits: self.splits.clone(),
+            partitions: self.partitions.iter().map(|path| Partitions::load(path)).try_collect()?,
+            int_range: self.int_range,
+            cross: self.cross,
+            refinements: Vec::new(),
+        })
+    }
+}
+
+/// Where to find a second schema.
+#[derive(clap::Args)]
+pub struct OtherSpecArgs {
+    /// Take the other schema from this file
+    #[arg(long, value_name = "FILE")]
+    other_spec: Option<PathBuf>,
+}
+
+impl OtherSpecArgs {
+    /// The spec's model, and the schema named `other` as an operation in it.
+    pub fn load(&self, args: &ModelArgs, spec: &Path, other: &str) -> Result<(Model, Operation)> {
+        let (mut spec, mut options) = (model::read(spec)?, args.options());
+        let mut other = other.to_owned();
+        if let Some(path) = &self.other_spec {
+            if options.operations.is_empty() {
+                let found = Model::new(spec.clone(), &options)?.operations;
+                options.operations = found.iter().map(|operation| operation.name.to_string()).collect();
+            }
+            other = compare::import(&mut spec, &Model::load(path, &ModelOptions::default())?, &other)?.into();
+        }
+        let model = Model::new(spec, &options)?;
+        let other = model.operation(&other)?;
+        Ok((model, other))
+    }
 }
 
 /// How to write rows.

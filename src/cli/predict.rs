@@ -15,6 +15,7 @@ use super::options::{LogArgs, ModelArgs, StyleArgs};
 /// Fill in the after-state and outputs of rows that have none
 #[derive(clap::Args)]
 pub struct Args {
+    /// The spec
     spec: PathBuf,
     /// CSV, TSV or JSON Lines; `-` is standard input
     inputs: PathBuf,

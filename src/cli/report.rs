@@ -45,7 +45,7 @@ pub struct Reports<'a> {
 
 impl ReportArgs {
     pub fn reports(&self) -> Reports<'_> {
-        let printed = FORMATS.into_iter().find(|format| format.name == self.format);
+        let printed = FORMATS.iter().copied().find(|format| format.name == self.format);
         let mut reports = Reports { is_silent: printed.is_some(), ..self.files.reports() };
         reports.wanted.extend(printed.map(|format| (format, Path::new("-"))));
         reports
@@ -125,6 +125,6 @@ impl Reports<'_> {
 
 /// `table` is what `domains` calls its text, so one entry of `zoracle.toml` can serve every command.
 fn format_names() -> PossibleValuesParser {
-    let formats = FORMATS.map(|format| PossibleValue::new(format.name));
+    let formats = FORMATS.iter().map(|format| PossibleValue::new(format.name));
     PossibleValuesParser::new([PossibleValue::new("text").alias("table")].into_iter().chain(formats))
 }

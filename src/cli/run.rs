@@ -15,9 +15,7 @@ use zoracle::sequences::SequenceOptions;
 use zoracle::{Model, Result};
 
 use super::Status;
-use super::domains::{SplitArgs, load_system};
-use super::generate::TacticArgs;
-use super::options::{LogArgs, ModelArgs, SeedArgs};
+use super::options::{LogArgs, ModelArgs, SeedArgs, SplitArgs, TacticArgs};
 use super::report::{ReportArgs, Reports};
 
 /// The time for a random walk that is given no limit.
@@ -26,6 +24,7 @@ const USUAL_TIME: Duration = Duration::from_secs(5);
 /// Drive a real program and judge it
 #[derive(clap::Args)]
 pub struct Args {
+    /// The spec
     spec: PathBuf,
     /// The program and its arguments. It reads a line of JSON for each call, and writes one back
     #[arg(last = true, required = true, value_name = "COMMAND")]
@@ -79,14 +78,14 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let scripts = args.command.iter().map(Path::new).filter(|word| word.is_file());
-    scripts.chain(args.replay.iter().map(PathBuf::as_path)).for_each(files::protect);
+    scripts.for_each(files::protect);
     let others = [&args.verdicts, &args.record, &args.save].map(Option::as_deref);
     let reports = others.into_iter().fold(args.report.reports(), Reports::beside);
     reports.around("run", &args.spec, |report| judge(args, &mut reports.text(), report))
 }
 
 fn judge(args: &Args, out: &mut impl Write, report: &mut Report) -> Result<Status> {
-    let (model, mut options) = (load_system(&args.model, &args.spec)?, args.options()?);
+    let (model, mut options) = (args.model.load_system(&args.spec)?, args.options()?);
     let ledger = report.ledger(args.allow_outside);
     options.domains |= ledger.is_some();
     let mut outputs = Outputs::create(args, &model, ledger)?;

@@ -7,12 +7,12 @@ use zoracle::scaffold::{Language, Scaffold};
 use zoracle::{Result, files};
 
 use super::Status;
-use super::domains::load_system;
 use super::options::ModelArgs;
 
 /// Write an adapter for `run`, to be filled in
 #[derive(clap::Args)]
 pub struct Args {
+    /// The spec
     spec: PathBuf,
     /// The adapter's language
     #[arg(long, value_enum, ignore_case = true)]
@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let model = load_system(&args.model, &args.spec)?;
+    let model = args.model.load_system(&args.spec)?;
     let scaffold = Scaffold::new(&model, args.lang, &args.spec, &args.output, &args.model.options())?;
     let mut out = io::stdout();
     eprintln!("{}", model.summary());

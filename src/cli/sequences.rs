@@ -12,14 +12,13 @@ use zoracle::rows::{self, Syntax};
 use zoracle::sequences::{self, Conformance, LogStyle, Run, SequenceOptions, System};
 
 use super::Status;
-use super::domains::{SplitArgs, load_system};
-use super::generate::TacticArgs;
-use super::options::{ModelArgs, SeedArgs, StyleArgs};
+use super::options::{ModelArgs, SeedArgs, SplitArgs, StyleArgs, TacticArgs};
 use super::report::ReportFiles;
 
 /// Write call sequences from the initial state
 #[derive(clap::Args)]
 pub struct Args {
+    /// The spec
     spec: PathBuf,
     /// The log to write
     #[arg(short, long, value_name = "FILE", default_value = "-")]
@@ -70,7 +69,7 @@ pub fn run(args: &Args) -> Result<Status> {
 }
 
 fn write(args: &Args, out: &mut impl Write, report: &mut Report) -> Result<Status> {
-    let model = load_system(&args.model, &args.spec)?;
+    let model = args.model.load_system(&args.spec)?;
     let options = SequenceOptions {
         split: args.split.options(),
         tactics: args.tactics.options()?,

@@ -12,6 +12,7 @@ use super::check::{JudgeArgs, Mode};
 /// Judge a log as one run from the initial state
 #[derive(clap::Args)]
 pub struct Args {
+    /// The spec
     spec: PathBuf,
     /// CSV, TSV or JSON Lines; `-` is standard input. Each log starts afresh
     #[arg(required = true, value_name = "LOG")]

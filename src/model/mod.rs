@@ -19,8 +19,8 @@ use zoracle_solver::{Assignment, Session, Settings, Theory};
 use self::context::Invariants;
 pub(crate) use self::givens::{limited_sets, sets_within};
 pub use self::operation::{Operation, Role, Variable};
-use crate::Result;
 use crate::cells::{Codec, Notation};
+use crate::{Result, files};
 
 /// The solver's steps for one stage of the work on an operation, such as splitting it. The operations
 /// share those of the spec, within these bounds.
@@ -56,7 +56,7 @@ pub struct Model {
 impl Model {
     /// Fails on a bad spec, on contradictory axioms, and on options that name what is not there.
     pub fn load(path: &Path, options: &ModelOptions) -> Result<Model> {
-        Model::new(zoracle_grammar::load(path)?, options)
+        Model::new(read(path)?, options)
     }
 
     /// As [`load`](Self::load), for a spec in memory.
@@ -154,6 +154,14 @@ impl Model {
             listed(self.operations.iter().map(|operation| &operation.name).collect()),
         )
     }
+}
+
+/// Reads a spec, and keeps any output from overwriting its files, even if it has errors.
+pub fn read(path: &Path) -> Result<Spec> {
+    let spec = zoracle_grammar::load(path);
+    let sources = spec.as_ref().map_or_else(|errors| &errors.sources, |spec| &spec.sources);
+    sources.files().iter().for_each(|file| files::protect(Path::new(&file.name)));
+    Ok(spec?)
 }
 
 /// A path's last part, so that results do not depend on where the spec lies.

@@ -83,6 +83,21 @@ fn no_output_replaces_an_input() {
         scratch.run(&["check", "spec/bin.tex", "log.csv", "--verdicts", output]).exits(2).says("is an input");
         assert_eq!(scratch.read(output), before);
     }
+    scratch
+        .write("part.tex", r"\begin{zed} [X] \end{zed}")
+        .write("bad.tex", r"\input{part} \begin{zed} a == b \end{zed}");
+    for (input, words) in [
+        ("part.tex", &["spec/bin.tex", "--partitions", "part.tex"][..]),
+        ("log.csv", &["bad.tex", "--missing-from", "log.csv"]),
+        ("part.tex", &["bad.tex"]),
+    ] {
+        let before = scratch.read(input);
+        scratch
+            .run(&[&["generate", "-o", "suite", "--junit", input], words].concat())
+            .exits(2)
+            .says("is an input");
+        assert_eq!(scratch.read(input), before);
+    }
 }
 
 #[test]

@@ -15,7 +15,7 @@ pub struct Format {
     pub draw: fn(&[Report], &mut dyn Write) -> io::Result<()>,
 }
 
-pub const FORMATS: [Format; 3] = [JSON, JUNIT, HTML];
+pub const FORMATS: &[Format] = &[JSON, JUNIT, HTML];
 
 pub const JSON: Format = Format { name: "json", depth: Depth::Cases, draw: json };
 pub const JUNIT: Format = Format { name: "junit", depth: Depth::Cases, draw: junit::draw };

@@ -35,7 +35,7 @@ struct Rule {
 
 impl Partitions {
     pub fn load(path: &Path) -> Result<Partitions> {
-        Partitions::of(zoracle_grammar::load(path)?)
+        Partitions::of(crate::model::read(path)?)
     }
 
     /// What the file said, to tell whether it has changed.
