@@ -14,7 +14,7 @@ use crate::spelling::excerpt;
 const INIT: &str = "_init";
 
 /// A call as it is sent: its inputs and, if it is injected, what it starts from.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Stimulus {
     pub call: Call,
     /// The given sets that an injected call depends on as a whole.

@@ -3,9 +3,11 @@
 //! Each candidate is really played, and what is kept is what was seen, so the result is true evidence
 //! even against a program that does not repeat itself.
 
+use std::hash::BuildHasher;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use zoracle_grammar::core::Shape;
 use zoracle_solver::Value;
 
@@ -18,6 +20,8 @@ use crate::Result;
 
 /// A run is played so many times before it counts as not failing again.
 const REPEATS: usize = 3;
+/// A run of more calls than this is dear to play. Of each kind of change, so many are tried in vain on it.
+const LONG: usize = 64;
 /// While a hang is shrunk, a call may take this many times as long as the slowest, or else this long.
 const PATIENCE: (u32, Duration) = (10, Duration::from_millis(200));
 
@@ -33,7 +37,14 @@ pub fn failure(trial: &mut Trial, found: Evidence) -> Result<Failure> {
     let has_invalid = found.cause == Cause::Outside
         || rulings.iter().any(|ruling| ruling.row.refused && ruling.judgement.passed());
     let may_be_invalid = has_invalid || trial.options.calls.invalid;
-    let mut shrinker = Shrinker { trial, deadline, best: start, is_isolated: true, may_be_invalid };
+    let mut shrinker = Shrinker {
+        trial,
+        deadline,
+        best: start,
+        tried: FxHashSet::default(),
+        is_isolated: true,
+        may_be_invalid,
+    };
     // A program that `_init` does not wholly reset needs the earlier runs, and a fresh start each time.
     let (is_repeated, found_in) = if shrinker.repeats(&script(&alone))? {
         shrinker.shrink_quickly()?;
@@ -51,6 +62,8 @@ struct Shrinker<'t, 'c> {
     trial: &'t mut Trial<'c>,
     deadline: Option<Instant>,
     best: Evidence,
+    /// The hashes of the candidates so far. Where calls are alike, many changes give the same one.
+    tried: FxHashSet<u64>,
     /// Whether each candidate gets a fresh start of the program.
     is_isolated: bool,
     /// Whether the fault may lie in a call outside its precondition.
@@ -70,8 +83,10 @@ impl Shrinker<'_, '_> {
     }
 
     fn shrink(&mut self) -> Result<()> {
+        self.tried.clear();
         while !self.is_late() {
             let before = script(&self.best);
+            self.change_operations()?;
             self.drop_calls()?;
             self.simplify_shared_values()?;
             self.simplify_values()?;
@@ -82,15 +97,41 @@ impl Shrinker<'_, '_> {
         Ok(())
     }
 
+    /// Drops all the calls of an operation but the last row, or gives an input one value in them all.
+    fn change_operations(&mut self) -> Result<()> {
+        for op in script(&self.best).iter().skip(1).map(|each| each.call.op).unique().collect_vec() {
+            let mut calls = script(&self.best);
+            let last = calls.pop();
+            calls.retain(|each| each.call.op != op || self.trial.protocol.is_init(each));
+            self.attempt_any([calls.into_iter().chain(last).collect()].into_iter())?;
+            for (slot, variable) in self.trial.protocol.variables(op).iter().enumerate() {
+                let calls = script(&self.best);
+                let own = calls.iter().filter(|each| each.call.op == op);
+                let Some(last) = own.filter_map(|each| each.call.values[slot].clone()).next_back() else {
+                    continue;
+                };
+                let values = simpler(&last, &variable.shape).into_iter().take(2).chain([last]);
+                self.attempt_any(values.map(|value| {
+                    let mut candidate = calls.clone();
+                    let own = candidate.iter_mut().filter(|each| each.call.op == op);
+                    own.for_each(|each| each.call.values[slot] = Some(value.clone()));
+                    candidate
+                }))?;
+            }
+        }
+        Ok(())
+    }
+
     /// Drops stretches of calls, from long ones down to single calls. The first `_init` stays.
     fn drop_calls(&mut self) -> Result<()> {
         let mut size = self.best.exchanges.len().saturating_sub(2);
         while size > 0 {
-            let mut at = 1;
-            while at + size < self.best.exchanges.len() && !self.is_late() {
+            let (mut at, mut misses) = (1, 0);
+            while at + size < self.best.exchanges.len() && misses < LONG && !self.is_late() {
                 let mut candidate = script(&self.best);
                 candidate.drain(at..at + size);
-                at += if self.attempt(&candidate)? { 0 } else { size };
+                let is_dropped = self.attempt_any([candidate].into_iter())?;
+                (at, misses) = if is_dropped { (at, 0) } else { (at + size, misses + 1) };
             }
             size /= 2;
         }
@@ -106,14 +147,14 @@ impl Shrinker<'_, '_> {
             .flat_map(|first| (first + 1..last.min(first + NEAR)).map(move |second| (first, second)));
         let without =
             |(first, second)| [&calls[..first], &calls[first + 1..second], &calls[second + 1..]].concat();
-        self.attempt_any(pairs.map(without))
+        self.attempt_any(pairs.map(without).take(if last > LONG { LONG } else { usize::MAX }))
     }
 
     /// Simplifies a value, such as a key, in all the calls that have it.
     fn simplify_shared_values(&mut self) -> Result<()> {
         let calls = script(&self.best);
         let values = calls.iter().flat_map(|each| each.call.values.iter().flatten());
-        for old in values.filter(|value| value.to_integer().is_some()).unique() {
+        for old in values.filter(|value| value.to_integer().is_some()).rev().unique().take(LONG) {
             let mut old = old.clone();
             loop {
                 let (calls, mut last) = (script(&self.best), old.clone());
@@ -121,7 +162,7 @@ impl Shrinker<'_, '_> {
                     last = new;
                     substituted(&calls, &old, &last)
                 });
-                if !self.attempt_any(candidates.filter(|candidate| *candidate != calls))? {
+                if !self.attempt_any(candidates)? {
                     break;
                 }
                 old = last;
@@ -131,7 +172,7 @@ impl Shrinker<'_, '_> {
     }
 
     fn simplify_values(&mut self) -> Result<()> {
-        for index in 0..self.best.exchanges.len() {
+        for index in (0..self.best.exchanges.len()).tail(LONG) {
             let Some(exchange) = self.best.exchanges.get(index) else { break };
             for slot in 0..exchange.stimulus.call.values.len() {
                 while self.simplify_value(index, slot)? {}
@@ -159,7 +200,7 @@ impl Shrinker<'_, '_> {
             if self.is_late() {
                 break;
             }
-            if self.attempt(&candidate)? {
+            if self.is_new(&candidate) && self.attempt(&candidate)? {
                 return Ok(true);
             }
         }
@@ -203,6 +244,10 @@ impl Shrinker<'_, '_> {
         }
         trial.restart();
         Ok(false)
+    }
+
+    fn is_new(&mut self, calls: &[Stimulus]) -> bool {
+        self.tried.insert(FxBuildHasher.hash_one(calls)) && calls != script(&self.best)
     }
 
     fn is_late(&self) -> bool {

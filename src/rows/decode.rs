@@ -40,7 +40,7 @@ pub struct Row {
     pub others: Vec<(Name, String)>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Call {
     pub op: OpId,
     /// One for each of the operation's variables. `None` is "not recorded".

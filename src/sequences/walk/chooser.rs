@@ -102,6 +102,8 @@ impl<'s> Chooser<'s> {
 
     fn adopt(&mut self, values: &Assignment) -> State {
         let simulator = &mut self.walker.simulator;
+        // A walk beside a program has a budget of its own, and must not run dry.
+        simulator.questions_left = simulator.questions_left.max(1);
         let System { vars, start, .. } = simulator.system;
         for (slot, (var, fixed)) in (vars.len()..).zip(&start.constants) {
             simulator.frame.set(slot, values.get(var).unwrap_or(fixed).clone());

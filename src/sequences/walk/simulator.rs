@@ -16,6 +16,9 @@ use crate::sequences::system::{Action, GoalId, Request, State, System};
 /// What a search that had to guess, and one that asked the solver, cost in plain calls.
 const GUESSING: u64 = 30;
 const SOLVING: u64 = 1_000;
+/// The solver is asked about so many calls in one search. One that it does not decide counts for more.
+const MAX_QUESTIONS: usize = 200;
+const UNDECIDED: usize = 20;
 /// A call costs one more for each so many elements in the state.
 const ELEMENTS_A_CALL: usize = 128;
 /// So many of the evaluator's steps count as a call.
@@ -53,7 +56,11 @@ pub struct Simulator<'s> {
     pub stepper: Stepper<'s>,
     /// The work so far, in calls, apart from the evaluator's steps.
     charged: u64,
+    /// How many more calls the solver may be asked about.
+    pub questions_left: usize,
     loaded: State,
+    /// The size of the state that is loaded.
+    size: usize,
     /// For each operation, whether its results had to be guessed.
     guesses: Vec<bool>,
 }
@@ -69,7 +76,9 @@ impl<'s> Simulator<'s> {
             frame,
             stepper: Stepper::new(&system.catalog, Engine::Auto),
             charged: 0,
+            questions_left: MAX_QUESTIONS,
             loaded: State::default(),
+            size: 0,
             guesses: vec![false; system.actions.len()],
         }
     }
@@ -83,12 +92,13 @@ impl<'s> Simulator<'s> {
         self.charged += calls;
     }
 
-    /// Puts a state in the frame.
-    pub fn enter(&mut self, state: &State) {
+    /// Puts a state in the frame, and gives its size.
+    pub fn enter(&mut self, state: &State) -> usize {
         if !Arc::ptr_eq(&self.loaded, state) {
             state.iter().enumerate().for_each(|(place, value)| self.frame.set(place, value.clone()));
-            self.loaded = state.clone();
+            (self.loaded, self.size) = (state.clone(), size(state));
         }
+        self.size
     }
 
     pub fn load(&mut self, state: &State, request: &Request) -> &'s Action {
@@ -120,7 +130,7 @@ impl<'s> Simulator<'s> {
             effects.extend(effect(action, state, |slot| frame.get(slot)));
             if effects.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
-        self.charge((1 + size(state) / ELEMENTS_A_CALL) as u64);
+        self.charge((1 + self.size / ELEMENTS_A_CALL) as u64);
         if let Coverage::Partial(_) = coverage {
             self.charge(GUESSING);
             self.guesses[request.op] = true;
@@ -135,12 +145,15 @@ impl<'s> Simulator<'s> {
         let (mut effects, coverage) = self.effects(state, request, limit);
         if effects.is_empty() && coverage != Coverage::Complete {
             // A result may have to be a new element. Any given set whose size matters is fixed already.
-            self.frame.invent_elements(Some(size(state) + 1));
+            self.frame.invent_elements(Some(self.size + 1));
             effects = self.effects(state, request, limit).0;
             self.frame.invent_elements(None);
         }
         if effects.is_empty() && coverage != Coverage::Complete {
-            let system = self.system;
+            let (system, Some(left)) = (self.system, self.questions_left.checked_sub(1)) else {
+                return Vec::new();
+            };
+            self.questions_left = left;
             self.charge(SOLVING);
             let call = system.call_with(request.op, &system.given(state, request));
             match self.stepper.complete(&call, &system.carriers()) {
@@ -150,7 +163,10 @@ impl<'s> Simulator<'s> {
                     }))
                 }
                 Completion::Impossible => {}
-                Completion::Found(_) | Completion::Unknown(_) => return Vec::new(),
+                Completion::Found(_) | Completion::Unknown(_) => {
+                    self.questions_left = self.questions_left.saturating_sub(UNDECIDED);
+                    return Vec::new();
+                }
             }
         }
         let forks = !effects.iter().map(|effect| &effect.after).all_equal();

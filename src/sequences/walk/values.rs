@@ -9,9 +9,19 @@ use zoracle_solver::value::Set;
 /// A value with its type.
 pub type Typed = (Value, Type);
 
-/// How many elements the collections among these values have.
+/// How many elements the collections among these values have, with those of the collections inside them.
 pub fn size(values: &[Value]) -> usize {
-    values.iter().map(|value| value.as_set().map_or_else(|| size(value.parts()), Set::len)).sum()
+    let of_set = |set: &Set| match set.iter().next() {
+        Some(first) if has_collection(&first) => {
+            set.len() + set.iter().map(|each| size(&[each])).sum::<usize>()
+        }
+        _ => set.len(),
+    };
+    values.iter().map(|value| value.as_set().map_or_else(|| size(value.parts()), of_set)).sum()
+}
+
+fn has_collection(value: &Value) -> bool {
+    value.as_set().is_some() || value.parts().iter().any(has_collection)
 }
 
 /// A random element, which is often the first or the last.

@@ -7,7 +7,7 @@ use zoracle_solver::Value;
 use zoracle_solver::eval::Expression;
 
 use super::sampler::{Sampler, Surroundings};
-use super::values::{Typed, member, size};
+use super::values::{Typed, member};
 use super::{Simulator, Step, Trail};
 use crate::domains::Status;
 use crate::rows::OpId;
@@ -123,8 +123,7 @@ impl<'s> Walker<'s> {
     /// Inputs as near to the target as a short search gets, which may start from a `hint`. The
     /// distance leaves out the conditions on the state alone.
     pub fn aim(&mut self, state: &State, op: OpId, target: &Target, hint: Option<&[Value]>) -> Option<Aim> {
-        let (slots, size) = (&self.simulator.system.actions[op].inputs, size(state));
-        self.simulator.enter(state);
+        let (slots, size) = (&self.simulator.system.actions[op].inputs, self.simulator.enter(state));
         let example = self.rng.choice(&self.examples[op]).filter(|_| self.rng.u8(..12) == 0);
         let is_drawable = self.samplers[op].iter().all(Sampler::is_inhabited);
         match hint.or(example.or(self.examples[op].first().filter(|_| !is_drawable)).map(Vec::as_slice)) {
