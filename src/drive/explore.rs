@@ -33,15 +33,17 @@ pub fn explore(session: &mut Session) -> Result<()> {
         System::new(model, &SequenceOptions { deadline, thorough: false, ..options.calls.clone() })
     };
 
-    // Most faults show within a few calls, so the first are made with no time spent on splitting.
-    let unsplit = system_by(Some(Instant::now()))?;
-    Explorer::new(session, &unsplit)
+    // Most faults show within a few calls, so the first are made before any planning. They need no
+    // domains either, unless those have to show which given sets are to be fixed.
+    let is_sketch = session.trial.protocol.catalog.limitable_sets().is_empty();
+    let first = system_by(if is_sketch { Some(Instant::now()) } else { session.half_time() })?;
+    Explorer::new(session, &first)
         .roam(&[], |session| session.outcome.calls >= OPENING.0 || session.has_used_part(OPENING.1))?;
     if session.is_over() {
         return Ok(());
     }
 
-    let system = system_by(session.half_time())?;
+    let system = if is_sketch { system_by(session.half_time())? } else { first };
     let plan = sequences::plan(&system);
     session.end_planning();
     let mut explorer = Explorer::new(session, &system);

@@ -43,17 +43,21 @@ pub struct Referee<'c> {
 
 impl<'c> Referee<'c> {
     pub fn new(protocol: &'c Protocol<'c>, options: &'c DriveOptions) -> Referee<'c> {
-        let judging =
-            Options { allow_outside: options.allow_outside, domains: options.domains, ..Options::default() };
         Referee {
             protocol,
             options,
-            tracker: Tracker::new(protocol.catalog, judging),
-            checker: Checker::new(protocol.catalog, judging),
+            tracker: Tracker::new(protocol.catalog, judging(options)),
+            checker: Checker::new(protocol.catalog, judging(options)),
             stepper: Stepper::new(protocol.catalog, Engine::Auto),
             excused: FxHashSet::default(),
             rows: 0,
         }
+    }
+
+    /// Judges what follows as if nothing had gone before.
+    pub fn reset(&mut self) {
+        self.tracker.reset();
+        (self.checker, self.rows) = (Checker::new(self.protocol.catalog, judging(self.options)), 0);
     }
 
     /// False where the call's precondition is known not to hold.
@@ -151,4 +155,8 @@ impl<'c> Referee<'c> {
         let values = values.map(|(each, value)| value.as_ref().or(state.get(&each.var)).cloned());
         Call { op: call.op, values: values.collect() }
     }
+}
+
+fn judging(options: &DriveOptions) -> Options<'static> {
+    Options { allow_outside: options.allow_outside, domains: options.domains, ..Options::default() }
 }

@@ -76,7 +76,7 @@ impl<'c> Trial<'c> {
 
     /// Hands over the record, and judges what follows as if nothing had gone before.
     pub fn restart(&mut self) -> Vec<Exchange> {
-        self.referee = Referee::new(self.protocol, self.options);
+        self.referee.reset();
         std::mem::take(&mut self.exchanges)
     }
 
