@@ -13,7 +13,7 @@ use crate::{Assignment, Stop, Theory, Truth, Value};
 
 /// How many sessions may be confirming each other's witnesses.
 const DEEPEST: usize = 3;
-/// The evaluator's budget for a first look at one predicate, where no value is large.
+/// The evaluator's budget for a first look at one predicate, where every set is small.
 const STEPS_FOR_A_LOOK: u32 = 50_000;
 
 pub(super) struct Judge {
@@ -117,11 +117,11 @@ impl Judge {
         Ok(())
     }
 
-    /// On small values, a long evaluation is nearly always a search that the solver does far sooner.
+    /// An evaluation that is long for its values is nearly always a search that the solver does far sooner.
     fn judge(&mut self, predicate: &Term, values: &Assignment) -> Result<bool, String> {
         match self.holds(predicate, values) {
             Err(_) if self.settle(predicate, true, values) => Ok(true),
-            Err(_) if self.is_patient && values.len() <= CROWD && are_small(values) => {
+            Err(_) if self.is_patient && values.len() <= CROWD => {
                 self.holds_within(predicate, values, u32::MAX)
             }
             result => result,
@@ -129,7 +129,7 @@ impl Judge {
     }
 
     fn holds(&mut self, term: &Term, values: &Assignment) -> Result<bool, String> {
-        self.holds_within(term, values, if are_small(values) { STEPS_FOR_A_LOOK } else { u32::MAX })
+        self.holds_within(term, values, steps_for_a_look(values))
     }
 
     fn holds_within(&mut self, term: &Term, values: &Assignment, steps: u32) -> Result<bool, String> {
@@ -197,8 +197,10 @@ impl Judge {
     }
 }
 
-fn are_small(values: &Assignment) -> bool {
-    values.values().all(|value| value.as_set().is_none_or(|set| set.len() <= CROWD))
+/// There is time for three quantifiers over the largest set.
+fn steps_for_a_look(values: &Assignment) -> u32 {
+    let largest = values.values().filter_map(Value::as_set).map(|set| set.len()).max().unwrap_or(0);
+    u32::try_from(largest).unwrap_or(u32::MAX).saturating_pow(3).saturating_add(STEPS_FOR_A_LOOK)
 }
 
 fn metered<T>(context: &Context, frame: &mut Frame, run: impl FnOnce(&mut Frame) -> T) -> T {
