@@ -12,7 +12,7 @@ use crate::model::{Operation, Role, Variable};
 use crate::sequences::{self, SequenceOptions, System};
 
 /// About how many calls the search may try.
-const BUDGET: u64 = 50_000;
+const BUDGET: u64 = 10_000;
 
 pub(super) fn find(model: &Model) -> Option<Remark> {
     let init = model.init.as_ref().filter(|_| !model.operations.is_empty())?;
@@ -21,7 +21,8 @@ pub(super) fn find(model: &Model) -> Option<Remark> {
     let state: Vec<&Variable> = state.unique_by(|variable| &variable.var).collect();
     let is_of_state = |fact: &&Term| fact.free_vars().iter().all(|var| Role::of(var) <= Role::Before);
     let facts = model.operations.iter().flat_map(|operation| &operation.context).filter(is_of_state);
-    let mut session = Session::new(&model.theory, &[], &facts.unique().cloned().collect_vec(), &model.solver);
+    let mut session =
+        Session::new(&model.theory, &[], &facts.unique().cloned().collect_vec(), &model.solver).hasty();
     if session.refutes(std::slice::from_ref(&stuck)) {
         return None;
     }

@@ -56,14 +56,16 @@ pub fn lint(model: &Model) -> Report {
         }
         (probe.report, probe.live)
     };
-    let (reports, live): (Vec<Report>, Vec<_>) =
-        model.operations.par_iter().with_max_len(1).map(examine).unzip();
+    let ((reports, live), deadlock): ((Vec<Report>, Vec<_>), _) = rayon::join(
+        || model.operations.par_iter().with_max_len(1).map(examine).unzip(),
+        || deadlock::find(model),
+    );
     let (mut report, live) = (paragraphs::check(model), live.concat());
     for part in reports {
         report.remarks.extend(part.remarks);
         report.undecided.extend(part.undecided);
     }
-    report.remarks.extend(deadlock::find(model));
+    report.remarks.extend(deadlock);
     // A schema that several operations share is reported once, and a branch of it only if none takes it.
     report.remarks.retain(|remark| remark.rule != Rule::DeadBranch || !live.contains(&remark.span));
     report.remarks.sort_by_key(|remark| (remark.severity, remark.span));

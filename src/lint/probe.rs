@@ -24,6 +24,8 @@ pub(super) struct Probe<'a> {
     pub report: Report,
     /// The branches that this operation was not proved never to take.
     pub live: Vec<Span>,
+    /// Whether a question has stayed undecided. From then on, a mere note gets the cheap engines alone.
+    is_hard: bool,
 }
 
 impl<'a> Probe<'a> {
@@ -41,6 +43,7 @@ impl<'a> Probe<'a> {
             session,
             report: Report::default(),
             live: Vec::new(),
+            is_hard: false,
         }
     }
 
@@ -69,11 +72,14 @@ impl<'a> Probe<'a> {
     }
 
     fn decide(&mut self, rule: Rule, literals: &[Term]) -> Outcome {
-        let outcome = self.session.decide(literals);
-        if let Outcome::Unknown(reason) = &outcome
-            && rule.severity() == Severity::Finding
-        {
-            self.report.undecided.push(format!("{}, {rule}: {reason}", self.operation.name));
+        let is_note = rule.severity() == Severity::Note;
+        let ask = if is_note && self.is_hard { Session::glance } else { Session::decide };
+        let outcome = ask(&mut self.session, literals);
+        if let Outcome::Unknown(reason) = &outcome {
+            self.is_hard = true;
+            self.report
+                .undecided
+                .extend((!is_note).then(|| format!("{}, {rule}: {reason}", self.operation.name)));
         }
         outcome
     }

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use itertools::Itertools;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
-use zoracle_grammar::core::Term;
+use zoracle_grammar::core::{Kind, Term};
 use zoracle_solver::{Assignment, Outcome, Session};
 
 use super::{Attainment, Row, SuiteOptions, Tests, constants};
@@ -109,7 +109,10 @@ impl Solver<'_> {
         let (ground, typical) = self.typical(&problem.domains.list[goals[0].domain], attempts);
         let own_constants = !self.session.is_met(problem.pins, &typical);
         let mut tests = Tests { own_constants, ..Tests::default() };
-        let mut open: VecDeque<&Goal> = goals.iter().collect();
+        // A goal inside a quantifier may use up the allowance, and so waits for the plainer ones.
+        let is_quantified = |literal: &Term| matches!(literal.kind(), Kind::Bind(..));
+        let mut open: VecDeque<&Goal> =
+            goals.iter().sorted_by_key(|goal| goal.literals.iter().any(is_quantified)).collect();
         let mut found = Some(typical);
         loop {
             if let Some(values) = found.take() {
