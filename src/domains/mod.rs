@@ -13,6 +13,7 @@ mod names;
 mod node;
 mod outline;
 mod patience;
+mod patterns;
 mod search;
 mod splitter;
 mod table;

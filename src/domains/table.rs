@@ -8,7 +8,8 @@ use zoracle_grammar::core::{Op, Term};
 use zoracle_solver::Session;
 
 use super::outline::irredundant;
-use super::terms::mentions_results;
+use super::patterns::name_parts;
+use super::terms::{mentions_results, not_true};
 use super::{Domain, Domains, Facts, Outline, Status};
 use crate::Model;
 use crate::model::Operation;
@@ -54,8 +55,8 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn entry(&mut self, domain: &Domain) -> Entry {
-        let (conditions, result, reason) = match &domain.status {
-            Status::Infeasible(core) => (self.written(&domain.literals), String::new(), self.reason(core)),
+        let (conditions, mut results, reason) = match &domain.status {
+            Status::Infeasible(core) => (self.written(&domain.literals), Vec::new(), self.reason(core)),
             Status::Feasible(_) => {
                 let outline = Outline::of(self.model, self.operation, &domain.literals);
                 let implicit = outline.implicit_conditions(self.model, &mut self.before);
@@ -63,20 +64,24 @@ impl Writer<'_> {
                 let conditions = tidied([outline.conditions.clone(), implicit].concat());
                 (
                     irredundant(&mut self.before, &[], conditions, is_negative),
-                    self.result(&outline),
+                    results(&outline),
                     String::new(),
                 )
             }
             Status::Unknown(reason) => {
                 let outline = Outline::of(self.model, self.operation, &domain.literals);
-                (outline.conditions.clone(), self.result(&outline), reason.clone())
+                (outline.conditions.clone(), results(&outline), reason.clone())
             }
         };
+        let mut conditions = self.without_known_parts(conditions);
+        name_parts(&self.model.theory, &self.operation.vars(), &mut conditions, &mut results);
+        let result =
+            if matches!(domain.status, Status::Infeasible(_)) { String::new() } else { self.text(results) };
         Entry {
             op: self.operation.name.to_string(),
             domain: domain.name.clone(),
             status: domain.status.word(),
-            condition: self.text(conditions),
+            condition: self.text(conditions.iter().map(plainly_denied).collect()),
             result,
             reason,
         }
@@ -89,9 +94,19 @@ impl Writer<'_> {
         literals.iter().filter(is_shown).cloned().collect()
     }
 
-    fn result(&self, outline: &Outline) -> String {
-        let equations = outline.definitions.iter().map(|(var, value)| Term::var(var).equals(value));
-        self.text(equations.chain(outline.constraints.iter().cloned()).collect())
+    /// `p ∧ ¬ holds(p ∧ q)  →  p ∧ ¬ holds q`, and likewise where `p` is in the context.
+    fn without_known_parts(&self, conditions: Vec<Term>) -> Vec<Term> {
+        let facts = Facts::of(&self.operation.context).with(&conditions);
+        let shortened = |condition: &Term| {
+            let denied = denied_by(condition)?.conjuncts();
+            let open = denied.iter().filter(|part| !facts.include(part)).unique().cloned().collect_vec();
+            (1..denied.len()).contains(&open.len()).then(|| not_true(&Term::and(open)))
+        };
+        conditions
+            .iter()
+            .map(|condition| shortened(condition).unwrap_or_else(|| condition.clone()))
+            .unique()
+            .collect()
     }
 
     fn reason(&mut self, core: &[Term]) -> String {
@@ -103,6 +118,25 @@ impl Writer<'_> {
     fn text(&self, conjuncts: Vec<Term>) -> String {
         Term::and(conjuncts).display(self.model.spec()).to_string()
     }
+}
+
+fn results(outline: &Outline) -> Vec<Term> {
+    let equations = outline.definitions.iter().map(|(var, value)| Term::var(var).equals(value));
+    equations.chain(outline.constraints.iter().cloned()).collect()
+}
+
+/// The predicate of which a condition says that it is not true.
+fn denied_by(condition: &Term) -> Option<&Term> {
+    let (Op::Not, [inner]) = condition.as_op()? else { return None };
+    match inner.as_op() {
+        Some((Op::Holds, [held])) => Some(held),
+        _ => inner.is_total().then_some(inner),
+    }
+}
+
+/// The condition without a `holds` that it no longer needs.
+fn plainly_denied(condition: &Term) -> Term {
+    denied_by(condition).map_or_else(|| condition.clone(), not_true)
 }
 
 /// The same conditions with `a ≥ b ∧ a ≠ b` written `a > b`, `a ≥ b ∧ a ≤ b` written `a = b`, and

@@ -120,6 +120,12 @@ fn the_table_gives_conditions_results_and_reasons() {
 }
 
 #[test]
+fn the_parts_of_a_constructed_value_get_names() {
+    let ran = Scratch::new().run(&["domains", &corpus("examples/container.tex"), "--format", "csv"]);
+    ran.exits(0).says("x? ≠ c₁ ∧ c? = cons(c₁, c₂) ∧ c₂ = cons(c₃, c₄) ∧ x? = c₃");
+}
+
+#[test]
 fn an_operation_that_can_never_run_is_a_finding() {
     let ran = Scratch::new().run(&["domains", &corpus("traps/dead-op.tex"), "--format", "json"]);
     ran.exits(1).says("Spill can never run").says("level' ≤ 5 (line 6)").says("level + 1 ≤ 5");
