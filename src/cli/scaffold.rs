@@ -35,9 +35,10 @@ pub fn run(args: &Args) -> Result<Status> {
     }
     scaffold.write()?;
     scaffold.files.iter().try_for_each(|(path, _)| writeln!(out, "wrote {}", path.display()))?;
+    let build = if matches!(args.lang, Language::Rust) { " and build it" } else { "" };
     writeln!(
         out,
-        "fill in the adapter, and then: zoracle run {} -- {}",
+        "fill in the adapter{build}, and then: zoracle run {} -- {}",
         args.spec.display(),
         scaffold.command
     )?;

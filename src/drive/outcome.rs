@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::Result;
@@ -10,8 +11,8 @@ use crate::files::Output;
 use crate::oracle::{Summary, Verdict};
 use crate::rows::{Record, Syntax, write_table};
 
-/// So many of a failure's last calls are printed.
-const CALLS_SHOWN: usize = 40;
+/// A failure's last calls are printed in at most so many lines.
+const LINES_SHOWN: usize = 40;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Outcome {
@@ -122,13 +123,21 @@ impl Failure {
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (count, found_in) = (self.steps.len(), self.found_in);
-        let skipped = count.saturating_sub(CALLS_SHOWN);
-        if skipped > 0 {
-            writeln!(f, "      ({skipped} earlier rows are left out)")?;
+        // Many equal rows, such as those that fill a buffer, take two lines.
+        let (mut lines, mut number) = (Vec::new(), 1);
+        for (times, step) in self.steps.iter().map(Step::to_string).dedup_with_count() {
+            let shown = if times > 3 { 1 } else { times };
+            lines.extend((number..number + shown).map(|number| (number, format!("{number:>4}  {step}"))));
+            lines.extend(
+                (shown < times).then(|| (number + 1, format!("      (the same, {} more times)", times - 1))),
+            );
+            number += times;
         }
-        for (index, step) in self.steps.iter().enumerate().skip(skipped) {
-            writeln!(f, "{:>4}  {step}", index + 1)?;
+        let lines = &lines[lines.len().saturating_sub(LINES_SHOWN)..];
+        if let [(first @ 2.., _), ..] = lines {
+            writeln!(f, "      ({} earlier rows are left out)", first - 1)?;
         }
+        lines.iter().try_for_each(|(_, line)| writeln!(f, "{line}"))?;
         writeln!(f, "{}: row {count}, {}: {}", self.cause.word(), self.steps[count - 1].op, self.reason)?;
         if !self.standard_error.is_empty() {
             writeln!(f, "the end of the program's standard error:")?;

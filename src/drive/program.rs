@@ -156,7 +156,8 @@ impl Program {
 
     fn hang(&self, timeout: Duration) -> Fault {
         let detail = if self.input.as_ref().is_none_or(pipes::has_unread) {
-            ", and has not read the call".into()
+            let advice = if self.has_answered { "" } else { "; if it is slow to start, raise --timeout" };
+            format!(", and has not read the call{advice}")
         } else if self.received.is_empty() {
             "; it may be stuck, or may not flush its output".into()
         } else {

@@ -126,12 +126,12 @@ impl Shrinker<'_, '_> {
     fn drop_calls(&mut self) -> Result<()> {
         let mut size = self.best.exchanges.len().saturating_sub(2);
         while size > 0 {
-            let (mut at, mut misses) = (1, 0);
-            while at + size < self.best.exchanges.len() && misses < LONG && !self.is_late() {
+            let (mut at, mut limit) = (1, self.tried.len() + LONG);
+            while at + size < self.best.exchanges.len() && self.tried.len() < limit && !self.is_late() {
                 let mut candidate = script(&self.best);
                 candidate.drain(at..at + size);
                 let is_dropped = self.attempt_any([candidate].into_iter())?;
-                (at, misses) = if is_dropped { (at, 0) } else { (at + size, misses + 1) };
+                (at, limit) = if is_dropped { (at, self.tried.len() + LONG) } else { (at + size, limit) };
             }
             size /= 2;
         }

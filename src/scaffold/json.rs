@@ -56,12 +56,23 @@ impl Json {
         if branches.iter().all(|branch| branch.argument.is_none()) {
             return Json::Word(branches.iter().map(|branch| branch.name.clone()).collect());
         }
-        let mut sketches = branches.iter().map(|branch| match branch.argument {
-            Some(_) => format!("{{{}: ...}}", quoted(&branch.name)),
+        let mut sketches = branches.iter().map(|branch| match &branch.argument {
+            Some(set) => {
+                let of = set.ty().element().filter(|of| !has_constructors(spec, of));
+                let argument =
+                    of.map_or("...".into(), |of| Json::of(spec, of, &Shape::of_members(set)).to_string());
+                format!("{{{}: {argument}}}", quoted(&branch.name))
+            }
             None => quoted(&branch.name),
         });
         Json::Other(sketches.join(" | "))
     }
+}
+
+/// Whether a sketch of the type might go on for ever.
+fn has_constructors(spec: &Spec, ty: &Type) -> bool {
+    spec.branches(ty).iter().any(|branch| branch.argument.is_some())
+        || ty.parts().into_iter().chain(ty.element()).any(|part| has_constructors(spec, part))
 }
 
 fn parts(spec: &Spec, ty: &Type, shape: &Shape) -> Vec<Json> {

@@ -1,6 +1,7 @@
 //! `sequences`: runs that reach goals, forbidden traces, complete suites, and the chooser.
 
 use std::fs;
+use std::time::Instant;
 
 use itertools::Itertools;
 use serde_json::Value as Json;
@@ -35,6 +36,15 @@ const SAFE: &str = r"\begin{axdef} limit : \nat \end{axdef}
   Init \defs [Safe' | sum' = tries' = 0] \also
   Turn \defs [\Delta Safe; n? : \nat | sum' = 3 * sum + 7 * n? \land tries' = tries + 1] \also
   Open \defs [\Xi Safe | sum = 70007 \land tries = 2]
+\end{zed}";
+
+const SHELF: &str = r"\begin{zed}
+  [ID, TITLE] \also
+  Shelf \defs [titles : \finset TITLE; copies : ID \pfun TITLE] \also
+  Init \defs [Shelf' | copies' = \emptyset] \also
+  Print \defs [\Delta Shelf; t? : TITLE; id! : ID | t? \in titles \land
+    id! \notin \dom copies \land copies' = copies \cup \{ id! \mapsto t? \} \land titles' = titles] \also
+  Crate \defs [\Xi Shelf | \# copies = 300]
 \end{zed}";
 
 /// What the command said, and the runs that it wrote, without their `_init` rows.
@@ -115,6 +125,24 @@ fn a_buffer_is_filled() {
         written.calls_until("Put", |row| row["_op"] == "Full" && row["_refused"].is_null()) >= Some(1024)
     );
     assert_eq!(written.calls_until("Put", |row| row["_op"] == "Put" && row["_refused"] == true), Some(1025));
+}
+
+#[test]
+fn a_free_initial_set_has_members_and_new_names_do_not_run_out() {
+    let written = written(SHELF, &["--tactics", "none", "--hide-state"]);
+    assert_eq!(written.calls_until("Print", |row| row["_op"] == "Crate"), Some(300));
+}
+
+#[test]
+fn past_its_deadline_a_system_is_unsplit_and_still_gives_calls() {
+    let model = Model::from_text(&text("systems/spooler.tex"), &ModelOptions::default()).unwrap();
+    let options = SequenceOptions { deadline: Some(Instant::now()), ..Default::default() };
+    let system = System::new(&model, &options).unwrap();
+    assert!(system.domains.iter().all(|domains| domains.feasible().next().is_none()));
+    assert!(sequences::plan(&system).is_cut_short);
+    let mut chooser = Chooser::new(&system, 0);
+    let calls = (0..500).map(|_| chooser.enabled(&Default::default()).unwrap().op);
+    assert_eq!(calls.unique().count(), model.operations.len());
 }
 
 #[test]

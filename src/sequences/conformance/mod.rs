@@ -15,7 +15,7 @@ use crate::{Error, Result};
 
 const MAX_STATES: usize = 10_000;
 /// The most work in listing the states, and the most calls in the suite.
-const MAX_WORK: u64 = 500_000;
+const MAX_WORK: u64 = 2_000_000;
 const MAX_CALLS: usize = 250_000;
 
 #[derive(Clone, Debug)]

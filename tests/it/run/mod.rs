@@ -88,6 +88,16 @@ fn values_are_shrunk_to_the_edge_of_the_fault() {
 }
 
 #[test]
+fn a_fault_at_a_large_capacity_is_shrunk_to_the_calls_that_fill_it() {
+    let (scratch, faulty) = (Scratch::new(), queue("").replace("== 3", "== 151"));
+    run(&scratch, QUEUE, "--set capacity=150 --max-steps 3000 --shrink-time 1h --save bad.jsonl", &faulty)
+        .exits(1)
+        .says("   2  Put(job? = 0) → reply! = ok\n      (the same, 150 more times)\nfail: row 152");
+    let log = scratch.read("bad.jsonl");
+    assert_eq!((log.lines().count(), log.matches(r#""job?":0"#).count()), (152, 151));
+}
+
+#[test]
 fn the_same_seed_gives_the_same_calls() {
     let calls = |options: &str| {
         let scratch = Scratch::new();
