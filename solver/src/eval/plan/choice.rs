@@ -8,7 +8,7 @@ use zoracle_grammar::core::{Op, Term, Type, Var};
 
 use super::bounds::{Linear, bounds, inequalities};
 use super::goal::Form;
-use super::guess::Guesser;
+use super::guess::{Guesser, given_set};
 use super::planner::Planner;
 use super::source::{Source, Values};
 use super::steps::Fork;
@@ -213,6 +213,11 @@ impl Planner {
         };
         let cost = if is_endless {
             Cost::Unbounded
+        } else if set
+            .children()
+            .any(|of| matches!(of.as_op(), Some((Carrier, _))) && given_set(of.ty()).is_some())
+        {
+            Cost::GivenSet
         } else if set.children().any(is_lazy) {
             Cost::Unfolding
         } else {
