@@ -2,16 +2,17 @@
 //!
 //! `c? ∈ ran cons ∧ x? = ((cons∼) c?).1  →  c? = cons(c₁, c₂) ∧ x? = c₁`
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use zoracle_grammar::core::{Name, Op, Term, Type, Var};
 use zoracle_solver::Theory;
 use zoracle_solver::simplify::simplify;
 
 /// Rewrites both lists. Each new variable differs from `vars`, and is given its value by a pattern among the conditions.
-pub(super) fn name_parts(theory: &Theory, vars: &[Var], conditions: &mut [Term], results: &mut [Term]) {
+pub(super) fn name_parts(vars: &[Var], conditions: &mut [Term], results: &mut [Term]) {
     let parts = conditions.iter().chain(&*results).flat_map(Term::subterms);
     let mut names = Names(parts.filter_map(Term::as_var).chain(vars).map(|var| var.name.clone()).collect());
-    while let Some((at, opened)) = next_pattern(theory, conditions, results) {
+    while let Some((at, opened)) = next_pattern(conditions, results) {
         let Some((Op::Open(branch), [whole])) = opened.as_op() else { unreachable!("it was found as one") };
         let argument = match opened.ty() {
             Type::Tuple(types) => Term::tuple(types.iter().map(|ty| names.part_of(whole, ty)).collect()),
@@ -24,17 +25,32 @@ pub(super) fn name_parts(theory: &Theory, vars: &[Var], conditions: &mut [Term],
     }
 }
 
+/// The conditions, each after those that it takes for granted of which constructor made a value.
+pub(super) fn with_constructors(theory: &Theory, conditions: &[Term]) -> Vec<Term> {
+    let spelt = conditions.iter().flat_map(|condition| {
+        let plain = Some(condition)
+            .filter(|it| matches!(it.as_op(), Some((Op::In, _))))
+            .map(|it| simplify(theory, it));
+        let test = plain.filter(|plain| matches!(plain.as_op(), Some((Op::Is(_), _))));
+        granted(condition).into_iter().chain([test.unwrap_or_else(|| condition.clone())])
+    });
+    spelt.unique().collect()
+}
+
+fn granted(term: &Term) -> Vec<Term> {
+    let Some((op, args)) = term.as_op().filter(|(op, _)| op.is_strict() && !term.is_total()) else {
+        return Vec::new();
+    };
+    let own = if let Op::Open(branch) = op { Some(Term::pred(Op::Is(branch), args.to_vec())) } else { None };
+    args.iter().flat_map(granted).chain(own).collect()
+}
+
 /// The place of a condition that says which constructor made a value, and the use of its argument.
-fn next_pattern(theory: &Theory, conditions: &[Term], results: &[Term]) -> Option<(usize, Term)> {
+fn next_pattern(conditions: &[Term], results: &[Term]) -> Option<(usize, Term)> {
     conditions.iter().chain(results).flat_map(Term::subterms).find_map(|part| {
         let (Op::Open(branch), [whole]) = part.as_op()? else { return None };
         let test = Term::pred(Op::Is(branch), [whole.clone()]);
-        let is_test = |condition: &Term| {
-            *condition == test
-                || matches!(condition.as_op(), Some((Op::In, [member, _])) if member == whole)
-                    && simplify(theory, condition) == test
-        };
-        let at = conditions.iter().position(is_test)?;
+        let at = conditions.iter().position(|condition| *condition == test)?;
         Some((at, part.clone()))
     })
 }

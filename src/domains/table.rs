@@ -8,7 +8,7 @@ use zoracle_grammar::core::{Op, Term};
 use zoracle_solver::Session;
 
 use super::outline::irredundant;
-use super::patterns::name_parts;
+use super::patterns::{name_parts, with_constructors};
 use super::terms::{mentions_results, not_true};
 use super::{Domain, Domains, Facts, Outline, Status};
 use crate::Model;
@@ -73,8 +73,8 @@ impl Writer<'_> {
                 (outline.conditions.clone(), results(&outline), reason.clone())
             }
         };
-        let mut conditions = self.without_known_parts(conditions);
-        name_parts(&self.model.theory, &self.operation.vars(), &mut conditions, &mut results);
+        let mut conditions = self.without_known_parts(with_constructors(&self.model.theory, &conditions));
+        name_parts(&self.operation.vars(), &mut conditions, &mut results);
         let result =
             if matches!(domain.status, Status::Infeasible(_)) { String::new() } else { self.text(results) };
         Entry {

@@ -122,7 +122,7 @@ fn the_table_gives_conditions_results_and_reasons() {
 #[test]
 fn the_parts_of_a_constructed_value_get_names() {
     let ran = Scratch::new().run(&["domains", &corpus("examples/container.tex"), "--format", "csv"]);
-    ran.exits(0).says("x? ≠ c₁ ∧ c? = cons(c₁, c₂) ∧ c₂ = cons(c₃, c₄) ∧ x? = c₃");
+    ran.exits(0).says("c? = cons(c₁, c₂) ∧ c₂ = cons(c₃, c₄) ∧ x? = c₃");
 }
 
 #[test]
