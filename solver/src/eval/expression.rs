@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use smallvec::SmallVec;
 use zoracle_grammar::core::{Binder, Kind, Op, Term, Type, Var};
+use zoracle_grammar::toolkit;
 
 use super::code::Operand;
 use super::compiler::{Compiler, Deferred};
@@ -54,6 +55,13 @@ impl Compiler {
                 self.display(term, &sides, |sides| Value::relation(sides.iter().copied().cloned().tuples()))
             }
             (Override, _) if let Some(update) = self.update(term) => update,
+            (Union | Minus | Cat, _) if let Some(edit) = self.edit(term) => edit,
+            (Filter | Extract, _)
+                if args.iter().any(is_lazy)
+                    && let Some(definition) = toolkit::unfold(term) =>
+            {
+                self.operand(&definition)
+            }
             (Set, _) => self.display(term, args, |elements| Value::set(elements.iter().copied().cloned())),
             (Seq, _) => {
                 self.display(term, args, |elements| Value::sequence(elements.iter().copied().cloned()))

@@ -100,7 +100,18 @@ impl Frame {
 
     #[inline]
     pub fn unset(&mut self, slot: usize) {
-        self.assign(slot, None);
+        self.load(slot, None);
+    }
+
+    /// As [`assign`](Self::assign). If the variable has that very value, what was worked out from it stands.
+    #[inline(always)]
+    pub fn load(&mut self, slot: usize, value: Option<&Value>) {
+        match (self.get(slot), value) {
+            (None, None) => {}
+            (Some(old), Some(new)) if old.is_identical(new) => {}
+            (_, Some(Value::Int(n))) => self.assign(slot, Some(Value::Int(*n))),
+            _ => self.assign(slot, value.cloned()),
+        }
     }
 
     /// Sets or unsets a variable.

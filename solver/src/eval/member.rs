@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use zoracle_grammar::core::{Arrow, Op, Term, Type, Var};
+use zoracle_grammar::core::{Arrow, Binder, Kind, Op, Scope, Term, Type, Var};
 
 use super::code::{Operand, Test, all, any, atom};
 use super::collection::{Collection, Elements};
 use super::compiler::{Compiler, Deferred};
 use super::frame::{Eval, Frame};
+use super::history::is_large;
 use super::lazy::{element_type, has_value, is_lazy, pointwise};
 use crate::value::{Entry, Value};
 
@@ -40,7 +41,22 @@ type Open<'a> = &'a [(Type, bool)];
 impl Compiler {
     /// The test that `element ∈ set` has the truth value `want`.
     pub fn membership(&mut self, element: &Term, set: &Term, want: bool) -> Test {
+        if let Some((Op::Union | Op::Intersect | Op::Minus, _)) =
+            set.as_op().filter(|_| set.is_total() && !is_lazy(set))
+            && let Some(by_parts) = pointwise(element, set)
+        {
+            return self.test(&by_parts, want);
+        }
         let element = self.operand(element);
+        if let Some((Op::Ran, [relation])) = set.as_op().filter(|_| !is_lazy(set)) {
+            let (relation, range) = (self.operand(relation), self.member(set, &[]));
+            return atom(want, move |frame| match element.both(&relation, frame)? {
+                (value, Value::Set(pairs)) if value.is_plain() && pairs.is_plain() && !is_large(pairs) => {
+                    Ok(pairs.pairs().any(|(_, other)| other == value))
+                }
+                (value, _) => range.has(&value.clone(), frame),
+            });
+        }
         if let Some((Op::Dom, [relation])) = set.as_op().filter(|_| !is_lazy(set)) {
             let (relation, domain) = (self.operand(relation), self.member(set, &[]));
             return atom(want, move |frame| match element.both(&relation, frame)? {
@@ -72,7 +88,7 @@ impl Compiler {
     pub fn member(&mut self, set: &Term, open: Open) -> Member {
         let Some((op, args)) = set.as_op().filter(|_| is_lazy(set)) else {
             return match is_lazy(set) {
-                true => Member::Pointwise(self.pointwise(set)),
+                true => self.schema(set, open).unwrap_or_else(|| Member::Pointwise(self.pointwise(set))),
                 false => Member::Listed(self.operand(set), set.ty().clone()),
             };
         };
@@ -99,6 +115,33 @@ impl Compiler {
             return Member::Any;
         }
         Member::Collection(Box::new((self.collection(set, op, each), self.pointwise(set))))
+    }
+
+    /// A comprehension that lists its variables, as a schema does: each declaration tests one part.
+    fn schema(&mut self, set: &Term, open: Open) -> Option<Member> {
+        let Kind::Bind(Binder::Set, Scope { vars, guard, body }) = set.kind() else { return None };
+        let (Op::Tuple, parts) = body.as_op()? else { return None };
+        if parts.len() != vars.len() || !vars.iter().all(|var| parts.contains(&Term::var(var))) {
+            return None;
+        }
+        let (mut rest, mut sets) = (guard.conjuncts(), Vec::new());
+        for part in parts {
+            let declared = rest.iter().enumerate().find_map(|(at, fact)| match fact.as_op()? {
+                (Op::In, [member, set]) if member == part && set.is_total() && !set.mentions_any(vars) => {
+                    Some((at, set.clone()))
+                }
+                _ => None,
+            });
+            sets.push(declared.map_or(Member::Any, |(at, set)| {
+                rest.remove(at);
+                self.member(&set, open)
+            }));
+        }
+        if rest.is_empty() {
+            return Some(Member::parts(sets));
+        }
+        let invariant = self.pointwise(&Term::bind(Binder::Set, vars.clone(), Term::and(rest), body.clone()));
+        Some(Member::Intersection(vec![Member::parts(sets), Member::Pointwise(invariant)]))
     }
 
     fn carrier(&mut self, ty: &Type, open: Open) -> Member {
@@ -152,13 +195,16 @@ impl Member {
     fn has_at_once(&self, value: &Value, frame: &Frame) -> Option<bool> {
         match self {
             Member::Any => Some(true),
-            Member::AtLeast(low) => Some(*value >= Value::Int(*low)),
+            Member::AtLeast(low) => {
+                Some(value.as_i64().map_or_else(|| *value > Value::Int(0), |n| n >= *low))
+            }
             Member::Given(slot) => {
                 Some(frame.get(*slot).and_then(Value::as_set).is_none_or(|set| set.contains(value)))
             }
             Member::Between(Operand::Constant(low), Operand::Constant(high)) => {
                 Some(low <= value && value <= high)
             }
+            Member::Parts(sets) => have_at_once(sets, value.parts(), frame),
             _ => None,
         }
     }
@@ -198,6 +244,10 @@ impl Member {
             Member::Pointwise(set) => set.has(value, frame),
         }
     }
+}
+
+fn have_at_once(sets: &[Member], parts: &[Value], frame: &Frame) -> Option<bool> {
+    sets.iter().zip(parts).try_fold(true, |fits, (set, part)| Some(fits && set.has_at_once(part, frame)?))
 }
 
 impl Pointwise {

@@ -31,6 +31,7 @@ use zoracle_grammar::core::{Term, Var};
 use crate::{Assignment, Theory, Value};
 
 pub use frame::Frame;
+pub use plan::Spared;
 pub use program::{Coverage, Expression, Plan, Predicate, Program};
 
 /// Why a term has no value.

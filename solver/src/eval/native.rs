@@ -29,6 +29,7 @@ pub(super) fn operate(op: Op, args: &[&Value]) -> Eval<Option<Value>> {
         (Op::Cross, sets) => product(sets),
         (Op::Bag, elements) => Some(items(elements.iter().copied())),
         (Op::Iterate, [times, Value::Set(relation)]) => iterate(times, relation).map(Value::Set),
+        (Op::Count, [Value::Set(bag), element]) if is_bag(bag) => Some(count(bag, element).clone()),
         (_, [Value::Set(set)]) => unary(op, set)?,
         (_, [Value::Set(left), Value::Set(right)]) => binary(op, left, right)?,
         _ => None,
@@ -91,9 +92,28 @@ fn binary(op: Op, left: &Set, right: &Set) -> Eval<Option<Value>> {
         Op::Compose => return Ok(compose(left, right).map(Value::Set)),
         Op::Cat if left.is_sequence() && right.is_sequence() => left.concatenated(right),
         Op::Cat => return Err(Halt::Undefined),
+        Op::Filter if left.is_sequence() => {
+            Set::from_sequence(sequence(left)?.filter(|element| right.contains(element)).cloned())
+        }
+        Op::Extract if right.is_sequence() => {
+            Set::from_sequence(right.with_keys(left).pairs().map(|(_, element)| element.clone()))
+        }
         Op::BagUnion | Op::BagMinus if is_bag(left) && is_bag(right) => combine_bags(op, left, right)?,
         _ => return Ok(None),
     })))
+}
+
+/// The truth of a relation of the toolkit, or `None` if that takes its definition in Z.
+pub(super) fn relate(op: Op, left: &Value, right: &Value) -> Option<bool> {
+    let (left, right) = left.as_set().zip(right.as_set()).filter(|(a, b)| a.is_plain() && b.is_plain())?;
+    match op {
+        Op::Subset => Some(left.len() < right.len() && left.is_subset(right)),
+        Op::Prefix if left.is_sequence() && right.is_sequence() => Some(left.is_subset(right)),
+        Op::SubBagEq if is_bag(left) && is_bag(right) => {
+            Some(left.pairs().all(|(key, times)| times <= count(right, key)))
+        }
+        _ => None,
+    }
 }
 
 /// `+`, `−`, `*`, `div` or `mod`.
@@ -190,11 +210,18 @@ fn is_bag(set: &Set) -> bool {
     set.is_function() && set.pairs().all(|(_, count)| *count > Value::Int(0))
 }
 
+fn count<'a>(bag: &'a Set, element: &Value) -> &'a Value {
+    bag.apply(element).unwrap_or(&Value::Int(0))
+}
+
 fn combine_bags(op: Op, left: &Set, right: &Set) -> Eval<Set> {
-    let (op, zero) = (if op == Op::BagUnion { Op::Add } else { Op::Sub }, Value::Int(0));
-    let count = |(key, count): (&Value, &Value)| {
-        Ok((key.clone(), arithmetic(op, left.apply(key).unwrap_or(&zero), count)?))
-    };
-    let changed = Set::from_pairs(right.pairs().map(count).collect::<Eval<Vec<_>>>()?);
-    Ok(left.without_keys(&right.domain()).union(&changed.filter(|entry| *entry.pair().1 > zero)))
+    let op = if op == Op::BagUnion { Op::Add } else { Op::Sub };
+    right.pairs().try_fold(left.clone(), |bag, (key, times)| {
+        let (old, new) = (count(left, key), arithmetic(op, count(left, key), times)?);
+        Ok(if new > Value::Int(0) {
+            bag.with_values(&[(key, &new)])
+        } else {
+            bag.with(&Entry::maplet(key.clone(), old.clone()), false)
+        })
+    })
 }

@@ -1,6 +1,5 @@
 //! Compiling the toolkit's functions: they run natively where they can, and else by their Z definitions.
 
-use smallvec::SmallVec;
 use zoracle_grammar::core::{Op, Term, Type};
 use zoracle_grammar::toolkit;
 
@@ -43,12 +42,21 @@ impl Compiler {
         let (definition, history, whole) = (self.definition(term), self.history(), term.clone());
         self.computed(term, move |frame| {
             args.iter().try_for_each(|arg| arg.run(frame))?;
-            let values: SmallVec<[&Value; 2]> = args.iter().map(|arg| arg.get(frame)).collect();
-            let has_history = History::suits(op, &values);
-            if !has_history && let Some(value) = native::operate(op, &values)? {
+            let values: &[&Value] = match &args[..] {
+                [only] => &[only.get(frame)],
+                [left, right] => &[left.get(frame), right.get(frame)],
+                _ => &args.iter().map(|arg| arg.get(frame)).collect::<Vec<_>>(),
+            };
+            if let (Op::Card, [Value::Set(set)]) = (op, values)
+                && set.is_plain()
+            {
+                return Ok(Value::Int(set.len() as i64));
+            }
+            let has_history = History::suits(op, values);
+            if !has_history && let Some(value) = native::operate(op, values)? {
                 return Ok(value);
             }
-            let values: Vec<Value> = values.into_iter().cloned().collect();
+            let values: Vec<Value> = values.iter().copied().cloned().collect();
             let value = match has_history {
                 true => history.operate(op, &values, frame),
                 false => frame.operate_on_unlisted(&whole, op, &values)?,

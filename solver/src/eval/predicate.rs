@@ -11,6 +11,7 @@ use super::compiler::Compiler;
 use super::frame::with_stack;
 use super::history::is_large;
 use super::lazy::{has_value, is_lazy};
+use super::native;
 use crate::Value;
 use crate::simplify::assumed;
 
@@ -84,7 +85,17 @@ impl Compiler {
     fn by_definition(&mut self, term: &Term, want: bool) -> Test {
         if let Some(definition) = toolkit::unfold(term) {
             let strict = self.test(&Term::and(term.children().map(has_value)), true);
-            return junction(true, vec![strict, self.test(&definition, want)]);
+            let general = junction(true, vec![strict, self.test(&definition, want)]);
+            let Some((op, [a, b])) = term.as_op().filter(|_| !term.children().any(is_lazy)) else {
+                return general;
+            };
+            let (a, b) = (self.operand(a), self.operand(b));
+            return Arc::new(move |frame| {
+                match a.both(&b, frame).ok().and_then(|(a, b)| native::relate(op, a, b)) {
+                    Some(holds) => Ok(holds == want),
+                    None => general(frame),
+                }
+            });
         }
         let operand = self.operand(term);
         atom(want, move |frame| Ok(operand.value(frame)? == Value::Bool(true)))
@@ -157,7 +168,22 @@ impl Compiler {
             let subsets = Term::op(Op::Power, [whole.clone()], Type::set(whole.ty().clone()));
             return self.membership(part, &subsets, want);
         }
-        self.inclusion(part, whole, false, want)
+        let general = self.inclusion(part, whole, false, want);
+        let Some((side @ (Op::Dom | Op::Ran), [relation])) = part.as_op().filter(|_| !is_lazy(part)) else {
+            return general;
+        };
+        let (relation, whole) = (self.operand(relation), self.operand(whole));
+        Arc::new(move |frame| match relation.both(&whole, frame) {
+            Ok((Value::Set(pairs), Value::Set(whole)))
+                if pairs.is_plain() && whole.is_plain() && !is_large(pairs) =>
+            {
+                Ok(pairs
+                    .pairs()
+                    .all(|(key, value)| whole.contains(if side == Op::Dom { key } else { value }))
+                    == want)
+            }
+            _ => general(frame),
+        })
     }
 
     /// `a = b`, or else `a ⊆ b`.

@@ -10,7 +10,7 @@ use zoracle_grammar::core::{Term, Var};
 use super::code::{Operand, Test};
 use super::compiler::{Compiler, Deferred, Shared};
 use super::frame::{Frame, Halt, Signature};
-use super::plan::Steps;
+use super::plan::{Spared, Steps};
 use super::{Stop, Truth};
 use crate::{Theory, Value};
 
@@ -85,10 +85,17 @@ impl Program {
 
     /// Plans to solve for the slots `wanted`. The slots `hidden` need only have some value.
     pub fn plan(&self, predicate: &Term, wanted: &[usize], hidden: &[usize]) -> Plan {
+        self.plan_sparing(predicate, wanted, hidden, Spared::default())
+    }
+
+    /// As [`plan`](Self::plan), with conjuncts that need not always be tested.
+    pub fn plan_sparing(&self, predicate: &Term, wanted: &[usize], hidden: &[usize], spared: Spared) -> Plan {
+        let spared = Arc::new(spared);
         let vars = |slots: &[usize]| slots.iter().map(|&slot| self.vars()[slot].clone()).collect::<Vec<_>>();
         let (unknown, shown) = (vars(&[wanted, hidden].concat()), vars(wanted));
-        let steps = self
-            .compile(predicate, move |compiler, goal| compiler.plan(goal, unknown.clone(), shown.clone()));
+        let steps = self.compile(predicate, move |compiler, goal| {
+            compiler.plan_sparing(goal, unknown.clone(), shown.clone(), spared.clone())
+        });
         Plan { steps, wanted: wanted.into(), hidden: hidden.into() }
     }
 
@@ -150,6 +157,7 @@ impl Plan {
     }
 
     /// As [`solve`](Self::solve), for a caller that needs every solution: it gives up where that would guess.
+    /// It may give a solution more than once.
     pub fn list(&self, frame: &mut Frame, found: impl FnMut(&mut Frame) -> ControlFlow<()>) -> Coverage {
         self.search(frame, false, found)
     }
@@ -168,7 +176,7 @@ impl Plan {
         let mut seen: Option<FxHashSet<SmallVec<[Option<Value>; 4]>>> = None;
         let mut first = None;
         let result = steps.search(frame, guess, &mut |frame| {
-            if !steps.is_straight() {
+            if guess && !steps.is_straight() {
                 let solution: SmallVec<_> =
                     self.wanted.iter().map(|&slot| frame.get(slot).cloned()).collect();
                 match &first {

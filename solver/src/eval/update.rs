@@ -1,4 +1,4 @@
-//! `f ⊕ {k ↦ v, …}`, which is how most operations change their state, with no temporary sets.
+//! How most operations change their state, with no temporary sets: `f ⊕ {k ↦ v, …}`, `s ∪ {x}`, `q ⁀ ⟨x⟩`.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use super::code::{Operand, Test};
 use super::compiler::Compiler;
 use super::frame::Frame;
 use super::lazy::is_lazy;
-use crate::value::{Set, Value};
+use crate::value::{Entry, Set, Value};
 
 struct Update {
     function: Operand,
@@ -30,9 +30,28 @@ impl Compiler {
         }))
     }
 
-    /// `general`, which tests that `after = term`, with a short cut if `term` is such an override.
+    /// `term`, if it adds one element to a set or a sequence, or takes one from a set.
+    pub fn edit(&mut self, term: &Term) -> Option<Operand> {
+        let ((op, whole, element), term_again) = (as_edit(term)?, term.clone());
+        let (whole, element) = (self.operand(whole), self.operand(element));
+        let general = self.defer(move |compiler| compiler.toolkit(&term_again, op));
+        Some(self.computed(term, move |frame| match whole.both(&element, frame)? {
+            (Value::Set(set), element)
+                if set.is_plain() && element.is_plain() && (op != Op::Cat || set.is_sequence()) =>
+            {
+                let entry = match op {
+                    Op::Cat => Entry::maplet(Value::Int(set.len() as i64 + 1), element.clone()),
+                    _ => element.clone().into(),
+                };
+                Ok(set.with(&entry, op != Op::Minus).into())
+            }
+            _ => general.get().value(frame),
+        }))
+    }
+
+    /// `general`, which tests that `after = term`, with a short cut if `term` is a small change.
     pub fn update_test(&mut self, after: &Term, term: &Term, general: Test) -> Test {
-        let Some(update) = self.as_update(term) else { return general };
+        let Some(update) = self.as_update(term) else { return self.sequence_test(after, term, general) };
         let after = self.operand(after);
         Arc::new(move |frame| {
             let is_evident = after.run(frame).is_ok()
@@ -45,6 +64,32 @@ impl Compiler {
         })
     }
 
+    /// For `after = tail q` and `after = q ⁀ ⟨x⟩`, where the sequences are short.
+    fn sequence_test(&mut self, after: &Term, term: &Term, general: Test) -> Test {
+        let (before, added) = match (term.as_op(), as_edit(term)) {
+            (Some((Op::Tail, [before])), _) if !is_lazy(before) => (before, None),
+            (_, Some((Op::Cat, before, element))) => (before, Some(self.operand(element))),
+            _ => return general,
+        };
+        let (after, before) = (self.operand(after), self.operand(before));
+        let is_evident = move |frame: &mut Frame| {
+            added.iter().chain([&after, &before]).try_for_each(|operand| operand.run(frame)).ok()?;
+            let [after, before] = [&after, &before]
+                .map(|side| side.get(frame).as_set().filter(|set| set.is_sequence())?.as_slice());
+            let (after, before) = match &added {
+                Some(added) => {
+                    (after?.split_last().filter(|(last, _)| last.pair().1 == added.get(frame))?.1, before?)
+                }
+                None => (after?, before?.split_first()?.1),
+            };
+            Some(
+                after.len() == before.len()
+                    && after.iter().zip(before).all(|(a, b)| a.pair().1 == b.pair().1),
+            )
+        };
+        Arc::new(move |frame| if is_evident(frame) == Some(true) { Ok(true) } else { general(frame) })
+    }
+
     fn as_update(&mut self, term: &Term) -> Option<Update> {
         let (Op::Override, [function, display]) = term.as_op()? else { return None };
         let (Op::Set, pairs @ [_, ..]) = display.as_op().filter(|_| !is_lazy(function))? else { return None };
@@ -55,6 +100,19 @@ impl Compiler {
         let changes =
             pairs.iter().map(change).collect::<Option<Vec<_>>>().filter(|changes| changes.len() <= 8)?;
         Some(Update { function: self.operand(function), changes })
+    }
+}
+
+/// The operator, the collection and the element of `s ∪ {x}`, `s ∖ {x}` or `q ⁀ ⟨x⟩`.
+fn as_edit(term: &Term) -> Option<(Op, &Term, &Term)> {
+    let (op, [whole, display]) = term.as_op()? else { return None };
+    match (op, display.as_op()?) {
+        (Op::Union | Op::Minus, (Op::Set, [element])) | (Op::Cat, (Op::Seq, [element]))
+            if !is_lazy(whole) =>
+        {
+            Some((op, whole, element))
+        }
+        _ => None,
     }
 }
 

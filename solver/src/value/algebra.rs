@@ -1,6 +1,7 @@
 //! Operators on finite sets. A small change to a large set shares the rest with it.
 
 use itertools::Itertools;
+use smallvec::SmallVec;
 
 use super::{Entry, Set, Value};
 
@@ -10,7 +11,9 @@ impl Set {
         if small.is_slight_beside(large) {
             return small.entries().fold(large.clone(), |set, entry| set.with(entry, true));
         }
-        Set::from_sorted(self.entries().merge(other.entries()).dedup().cloned())
+        let mut entries = Vec::with_capacity(self.len() + other.len());
+        entries.extend(self.entries().merge(other.entries()).dedup().cloned());
+        if entries.len() == large.len() { large.clone() } else { Set::from_sorted(entries) }
     }
 
     pub fn intersection(&self, other: &Set) -> Set {
@@ -33,7 +36,9 @@ impl Set {
     }
 
     pub fn domain(&self) -> Set {
-        Set::from_sorted(self.pairs().map(|(key, _)| key).dedup().cloned().map(Entry::from))
+        let mut keys = Vec::with_capacity(self.len());
+        keys.extend(self.pairs().map(|(key, _)| key).dedup().cloned().map(Entry::from));
+        Set::from_sorted(keys)
     }
 
     pub fn range(&self) -> Set {
@@ -82,7 +87,7 @@ impl Set {
     }
 
     pub(crate) fn filter(&self, mut keep: impl FnMut(&Entry) -> bool) -> Set {
-        let kept: Vec<&Entry> = self.entries().filter(|entry| keep(entry)).collect();
+        let kept: SmallVec<[&Entry; 16]> = self.entries().filter(|entry| keep(entry)).collect();
         if kept.len() == self.len() { self.clone() } else { Set::from_sorted(kept.into_iter().cloned()) }
     }
 

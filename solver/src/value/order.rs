@@ -9,6 +9,17 @@ use zoracle_grammar::core::IBig;
 use super::Value;
 
 impl Value {
+    /// Whether it is plain at a glance that the two are equal: as scalars, or as the same memory.
+    #[inline]
+    pub fn is_identical(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Set(a), Value::Set(b)) => std::ptr::eq(a.node(), b.node()),
+            (Value::Tuple(a), Value::Tuple(b)) => Arc::ptr_eq(a, b),
+            (Value::Int(_) | Value::Element(_) | Value::Constant(_), _) => self == other,
+            _ => false,
+        }
+    }
+
     fn rank(&self) -> u8 {
         match self {
             Value::Bool(_) => 0,

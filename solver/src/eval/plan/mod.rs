@@ -15,6 +15,7 @@ mod table;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use zoracle_grammar::core::{Term, Var};
 
 use super::code::Test;
@@ -23,10 +24,25 @@ use planner::Planner;
 
 pub(super) use steps::Steps;
 
+/// Conjuncts that may be taken as true wherever the two slots of each of their pairs hold the same value.
+pub type Spared = FxHashMap<Term, Vec<(usize, usize)>>;
+
 impl Compiler {
     /// A search for values of `unknown` that make `goal` true. Only those `wanted` are sure to be set.
     pub(super) fn plan(&mut self, goal: Term, unknown: Vec<Var>, wanted: Vec<Var>) -> Steps {
         Planner::new(unknown, wanted).plan(vec![goal], self)
+    }
+
+    pub(super) fn plan_sparing(
+        &mut self,
+        goal: Term,
+        unknown: Vec<Var>,
+        wanted: Vec<Var>,
+        spared: Arc<Spared>,
+    ) -> Steps {
+        let mut planner = Planner::new(unknown, wanted);
+        planner.spared = Some(spared);
+        planner.plan(vec![goal], self)
     }
 
     /// The test that some values of `unknown` make `goal` true.

@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use zoracle_grammar::core::{Op, Term, Type, Var};
 
+use super::Spared;
 use super::goal::Form;
 use super::pattern::{consequences, isolated, matching};
 use super::steps::{Fork, Step, Steps};
@@ -30,6 +31,7 @@ pub(super) struct Planner {
     pub tabled: Vec<Var>,
     /// How many values of recursive types have been taken apart on the way here.
     pub unfoldings: usize,
+    pub spared: Option<Arc<Spared>>,
 }
 
 /// A straight stretch of a plan, being written.
@@ -50,6 +52,7 @@ impl Planner {
             inverted: FxHashSet::default(),
             tabled: Vec::new(),
             unfoldings: 0,
+            spared: None,
         }
     }
 
@@ -116,6 +119,7 @@ impl Planner {
         let empty = Planner {
             tabled: self.tabled.clone(),
             unfoldings: self.unfoldings,
+            spared: self.spared.clone(),
             ..Planner::new(Vec::new(), Vec::new())
         };
         let mut parts = vec![empty; group.len()];
@@ -138,7 +142,13 @@ impl Line<'_> {
     fn add(&mut self, goals: Vec<Term>) {
         let goals = goals.iter().flat_map(Term::conjuncts);
         let (known, open): (Vec<Term>, Vec<Term>) = goals.partition(|goal| self.planner.is_known(goal));
-        self.steps.extend(known.iter().map(|goal| Step::Test(self.compiler.test(goal, true))));
+        for goal in &known {
+            let test = self.compiler.test(goal, true);
+            self.steps.push(match self.planner.spared.as_ref().and_then(|spared| spared.get(goal)) {
+                Some(twins) => Step::TestUnless(twins.clone(), test),
+                None => Step::Test(test),
+            });
+        }
         open.into_iter().rev().for_each(|goal| self.pending.push_front(goal));
     }
 

@@ -16,6 +16,8 @@ pub(in crate::eval) struct Steps {
 
 pub(super) enum Step {
     Test(Test),
+    /// A test that is passed over if the two slots of each pair hold the same value.
+    TestUnless(Vec<(usize, usize)>, Test),
     Assign(usize, Operand),
 }
 
@@ -81,7 +83,11 @@ impl Steps {
     fn advance(&self, from: usize, frame: &mut Frame, search: &mut Search, found: Found) -> ControlFlow<()> {
         for (at, step) in self.line.iter().enumerate().skip(from) {
             match step {
-                Step::Test(test) => match test(frame) {
+                Step::TestUnless(twins, _)
+                    if twins.iter().all(|&(a, b)| {
+                        frame.get(a).zip(frame.get(b)).is_some_and(|(a, b)| a.is_identical(b))
+                    }) => {}
+                Step::Test(test) | Step::TestUnless(_, test) => match test(frame) {
                     Ok(true) => {}
                     Ok(false) => return Continue(()),
                     Err(_) => return self.run_in_doubt(at + 1, frame, search),
