@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use zoracle::Result;
 use zoracle::files::{self, Output};
 use zoracle::oracle::{self, Findings, Sink, Summary};
-use zoracle::rows::{self, Catalog, Log, LogOptions, Syntax};
+use zoracle::rows::{self, Catalog, Log, LogOptions, Spool, Syntax};
 
 use super::Status;
 use super::check::{name_unknown_columns, status};
@@ -43,18 +43,16 @@ pub fn run(args: &Args) -> Result<Status> {
 
     let (name, mut out) = (log.path().display().to_string(), Output::create(&args.output)?);
     let (mut findings, mut summary) = (Findings::new(io::stderr(), u64::MAX), Summary::default());
-    let mut waiting = Vec::new();
+    let mut table = (syntax != Syntax::JsonLines).then(Spool::new).transpose()?;
     oracle::predict(&catalog, &log, args.style.style(), |records, judgements| {
         findings.take(&name, &judgements)?;
         summary.take(&name, &judgements)?;
-        // A table's header needs the columns of all its rows.
-        if syntax == Syntax::JsonLines {
-            return rows::write_table(&mut out, syntax, &records);
+        match &mut table {
+            Some(table) => records.iter().try_for_each(|record| table.add(record)),
+            None => rows::write_table(&mut out, syntax, &records),
         }
-        waiting.extend(records);
-        Ok(())
     })?;
-    rows::write_table(&mut out, syntax, &waiting)?;
+    table.map(|table| table.finish(&mut out, syntax)).transpose()?;
     out.finish()?;
     name_unknown_columns(&log);
     Ok(status(&summary.counts, false))

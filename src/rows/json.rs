@@ -43,7 +43,8 @@ impl<'a> Objects<'a> {
         fields.read(line).map_err(|error| {
             let cause = error.to_string();
             let cause = cause.split(" at line ").next().unwrap_or_default();
-            format!("the line is not a JSON object: {cause} at character {}", error.column())
+            let place = line.char_indices().take_while(|&(byte, _)| byte < error.column()).count();
+            format!("the line is not a JSON object: {cause} at character {place}")
         })?;
         if !self.local.contains_key(&self.keys) {
             self.local.insert(self.keys.clone(), self.shared_layout(decoder)?);

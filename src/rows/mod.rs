@@ -16,6 +16,7 @@ mod messages;
 mod names;
 mod shard;
 mod source;
+mod spool;
 mod vocabulary;
 mod write;
 
@@ -26,4 +27,5 @@ pub use mapping::Mapping;
 pub use messages::Messages;
 pub use names::Headers;
 pub use shard::{Shard, Sharding};
+pub use spool::Spool;
 pub use write::{Encoder, Record, RowWriter, Style, Syntax, io_error, write_table};

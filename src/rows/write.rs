@@ -136,7 +136,7 @@ impl Record {
         format!("{{{}}}", members.join(","))
     }
 
-    fn text(&self, header: &str) -> Cow<'_, str> {
+    pub(super) fn text(&self, header: &str) -> Cow<'_, str> {
         match self.fields.iter().find(|(other, _)| other == header) {
             Some((_, Cell::Value { text, .. })) => text.into(),
             Some((_, Cell::Label(text))) => inert(text),
@@ -147,24 +147,22 @@ impl Record {
 
 /// Writes records under one header that has all their columns.
 pub fn write_table(out: impl Write, syntax: Syntax, records: &[Record]) -> Result<()> {
-    let mut writer = RowWriter::new(out, syntax, all_headers(records))?;
+    let mut headers = Vec::new();
+    records.iter().for_each(|record| merge_headers(&mut headers, record));
+    let mut writer = RowWriter::new(out, syntax, headers)?;
     records.iter().try_for_each(|record| writer.write(record))?;
     writer.finish().map(drop)
 }
 
 /// A header that is new goes just before the next one in its record that is known, or else last.
-fn all_headers(records: &[Record]) -> Vec<Name> {
-    let mut headers: Vec<Name> = Vec::new();
-    for record in records {
-        let mut place = headers.len();
-        for (header, _) in record.fields.iter().rev() {
-            match headers.iter().position(|known| known == header) {
-                Some(known) => place = known,
-                None => headers.insert(place, header.clone()),
-            }
+pub(super) fn merge_headers(headers: &mut Vec<Name>, record: &Record) {
+    let mut place = headers.len();
+    for (header, _) in record.fields.iter().rev() {
+        match headers.iter().position(|known| known == header) {
+            Some(known) => place = known,
+            None => headers.insert(place, header.clone()),
         }
     }
-    headers
 }
 
 /// Writes records one at a time. A table shows only the columns that its header names.
@@ -202,6 +200,12 @@ impl<W: Write> RowWriter<W> {
             }
         }
         Ok(())
+    }
+
+    /// Adds a row to a table, with a cell for each header.
+    pub(super) fn write_cells<'a>(&mut self, cells: impl Iterator<Item = &'a [u8]>) -> Result<()> {
+        let Sink::Table(table) = &mut self.sink else { return Ok(()) };
+        Ok(table.write_record(cells).map_err(io_error)?)
     }
 
     pub fn flush(&mut self) -> Result<()> {

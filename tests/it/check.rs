@@ -270,6 +270,22 @@ fn predict(spec: &str, inputs: &str, expected: &[&[&str]]) {
 }
 
 #[test]
+fn no_cell_of_a_log_becomes_a_formula() {
+    let scratch = Scratch::new();
+    let spec = r"\begin{zed} [X] \also Echo \defs [x?, y! : X | y! = x?] \end{zed}";
+    let log = "_trace,_op,x?,y!,=note\n@a,Echo,=1+1,,+b\n-c,Echo,-d,@e,\t=f\n=g,=h,i,,-j\n";
+    scratch.write("spec.tex", spec).write("=log.csv", log);
+    let verdicts = scratch.run(&["check", "spec.tex", "=log.csv", "=log.csv", "--verdicts=-"]).exits(2);
+    let predicted = ["json", "z"]
+        .map(|values| scratch.run(&["predict", "spec.tex", "=log.csv", "--values", values]).says("=1+1"));
+    for ran in predicted.iter().chain([&verdicts]) {
+        let rows = records(&format!("{}\n{}", ran.stdout.lines().next().unwrap(), ran.stdout));
+        let formula = rows.iter().flatten().find(|cell| cell.trim_start().starts_with(['=', '+', '-', '@']));
+        assert_eq!((formula, rows.len() >= 4), (None, true));
+    }
+}
+
+#[test]
 fn predictions_mark_what_is_free_and_what_must_be_refused() {
     let inputs = r#"_id,bal,amount?,src?,dst?
         a,"{""4256"":200,""8957"":320}",100,4256,8957
