@@ -16,7 +16,7 @@ use zoracle_grammar::Spec;
 use zoracle_grammar::core::{Shape, Type};
 use zoracle_solver::Value;
 
-use form::Forms;
+use form::{Form, Forms};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Notation {
@@ -61,6 +61,12 @@ impl Codec {
         read::cell(&self.0, self.0.root, text, 0)
     }
 
+    /// What [`read`](Self::read) gives, for the commonest kind of cell.
+    #[inline]
+    pub(crate) fn small_integer(&self, text: &str) -> Option<i64> {
+        matches!(&self.0[self.0.root], Form::Int(aliases) if aliases.is_empty()).then(|| text.parse().ok())?
+    }
+
     /// Reads a function from a cell for each key, or a binding from a cell for each field.
     /// An error comes with the index of its entry.
     pub fn read_entries<'a>(
@@ -83,6 +89,15 @@ impl Codec {
     /// Whether the values are integers, or belong to a given set or a free type.
     pub fn is_scalar(&self) -> bool {
         self.0[self.0.root].is_scalar()
+    }
+}
+
+/// [`str::trim`], quick on a text that needs none.
+#[inline]
+pub fn trimmed(text: &str) -> &str {
+    match text.as_bytes() {
+        [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => text,
+        _ => text.trim(),
     }
 }
 

@@ -6,7 +6,7 @@ use zoracle_solver::Value;
 
 use super::form::{Binding, Form, FormId, Forms, Free};
 use super::scan::{MAPLETS, Scanner, Word};
-use super::{CellError, scalar, string};
+use super::{CellError, scalar, string, trimmed};
 
 /// The most levels that a value may nest.
 const MAX_DEPTH: usize = 1_000;
@@ -16,7 +16,7 @@ pub type Read<T = Value> = Result<T, CellError>;
 /// A whole cell, in which a lone string needs no quotes and any value may stand in a JSON string.
 #[inline]
 pub fn cell(forms: &Forms, id: FormId, text: &str, depth: usize) -> Read {
-    let (text, form) = (text.trim(), &forms[id]);
+    let (text, form) = (trimmed(text), &forms[id]);
     let word = match string(text) {
         Some(text) => Word { text, is_quoted: true },
         None => Word { text: text.into(), is_quoted: false },

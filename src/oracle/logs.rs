@@ -30,7 +30,7 @@ pub fn check<'c>(
         let checker = lock(&idle).pop();
         let (mut checker, settled) =
             (checker.unwrap_or_else(|| Checker::new(catalog, options)), lock(&settled).clone());
-        let (mut judgements, mut waiting) = (Vec::new(), Vec::<(usize, Row)>::new());
+        let (mut judgements, mut waiting) = (room_for(&rows), Vec::<(usize, Row)>::new());
         for row in rows {
             let judgement = checker.judge_apart(&row, &settled);
             judgements.push(judgement.unwrap_or_else(|| {
@@ -72,14 +72,20 @@ pub fn trace<'c>(
     let (mut tracker, mut judgements) = (Tracker::new(catalog, options), Vec::new());
     let mut is_called = vec![false; catalog.count()];
     log.process(
-        |rows| rows.collect_vec(),
-        |rows| {
+        |batch| {
+            let mut rows = room_for(&batch);
+            rows.extend(batch);
+            rows
+        },
+        |rows: Vec<Row>| {
             rows.iter().flat_map(|row| row.calls.iter().flatten()).for_each(|call| is_called[call.op] = true);
             if options.is_shard {
                 rows.iter().try_for_each(|row| require_constants(catalog, row, &name))?;
             }
             judgements.clear();
             judgements.extend(rows.iter().map(|row| tracker.step(row)));
+            // This thread is the one that all the others wait for.
+            rayon::spawn(move || drop(rows));
             if options.is_shard {
                 require_sets(catalog, tracker.knowledge(), &name)?;
             }
@@ -90,6 +96,10 @@ pub fn trace<'c>(
     let mut called = is_called.into_iter().positions(|is_called| is_called).map(|op| catalog.operation(op));
     let has_outputs = called.any(|operation| operation.with_role(Role::Output).next().is_some());
     if has_outputs || !log.unknown_columns().is_empty() { log.require_results() } else { Ok(()) }
+}
+
+fn room_for<T>(rows: &Rows) -> Vec<T> {
+    Vec::with_capacity(rows.size_hint().1.unwrap_or(0))
 }
 
 pub(super) fn require_rows(log: &Log) -> Result<()> {

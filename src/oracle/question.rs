@@ -47,6 +47,27 @@ impl Question {
             Question::ValidResults => [axioms(), context(operation, Role::is_result)].concat(),
         })
     }
+
+    /// The conjuncts of the question's predicate that say of the after-state what the before-state must
+    /// meet too. Each comes with its primed variables and their twins.
+    pub fn repeats(self, model: &Model, predicate: &Term) -> Vec<(Term, Vec<(Var, Var)>)> {
+        let conjuncts = predicate.conjuncts();
+        let met: FxHashSet<Term> = match self {
+            Question::Step => conjuncts.iter().cloned().collect(),
+            Question::Onward => {
+                assumed(&model.theory, &Term::and(standing(model))).conjuncts().into_iter().collect()
+            }
+            _ => return Vec::new(),
+        };
+        let repeat = |conjunct: Term| {
+            let primed = conjunct.free_vars().iter().filter(|var| Role::of(var) == Role::After);
+            let twins = primed.map(|var| (var.clone(), unprimed(var))).collect_vec();
+            let renaming = twins.iter().map(|(after, before)| (after.clone(), Term::var(before))).collect();
+            let is_costly = twins.iter().any(|(var, _)| !matches!(var.ty, Type::Int | Type::Given(_)));
+            (is_costly && met.contains(&conjunct.substitute(&renaming))).then_some((conjunct, twins))
+        };
+        conjuncts.into_iter().filter_map(repeat).collect()
+    }
 }
 
 /// The conjuncts of the context that speak only of constants and of variables in these roles.

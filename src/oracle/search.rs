@@ -125,7 +125,17 @@ impl<'c> Search<'c> {
                 Want::State => is_state(operation.variables[slot].role),
                 Want::All => true,
             });
-            Planned { plan: program.plan(&predicate, &wanted, &hidden), predicate, open }
+            let repeats = question.repeats(model, &predicate).into_iter().filter_map(|(conjunct, twins)| {
+                let slots = twins.iter().map(|(after, before)| {
+                    Some((program.slot(after)?, program.slot(before).filter(|slot| !unknown(slot))?))
+                });
+                Some((conjunct, slots.collect::<Option<_>>()?))
+            });
+            Planned {
+                plan: program.plan_sparing(&predicate, &wanted, &hidden, repeats.collect()),
+                predicate,
+                open,
+            }
         });
         (planned, frame)
     }
@@ -145,7 +155,7 @@ pub fn load<'v>(
 ) {
     for (slot, var) in program.vars().iter().enumerate() {
         let carrier = || carriers.iter().find(|(carrier, _)| carrier == var).map(|(_, value)| value);
-        frame.assign(slot, values.next().unwrap_or_else(carrier).cloned());
+        frame.load(slot, values.next().unwrap_or_else(carrier));
     }
 }
 

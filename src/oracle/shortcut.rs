@@ -108,14 +108,16 @@ impl Shortcut {
 
     /// The view and the wanted values, if the rest of the predicate has exactly one solution.
     fn only_way(&self, frame: &mut Frame) -> Option<(View, View)> {
-        let (mut way, mut count) = (None, 0);
+        let mut way = None;
         let coverage = self.rest.list(frame, |frame| {
-            count += 1;
             let view: Option<View> = self.windows.iter().map(|window| window.value(frame)).collect();
-            way = view.map(|view| (view, self.wanted.iter().map(|&slot| frame.get(slot).cloned()).collect()));
-            if count > 1 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            let this =
+                view.map(|view| (view, self.wanted.iter().map(|&slot| frame.get(slot).cloned()).collect()));
+            let is_other = way.as_ref().is_some_and(|first| *first != this);
+            way = Some(this);
+            if is_other { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
-        way.filter(|_| coverage == Coverage::Complete)
+        way?.filter(|_| coverage == Coverage::Complete)
     }
 }
 

@@ -181,27 +181,25 @@ impl Decoder<'_> {
 
     fn call(&self, cells: Cells, op: OpId, memo: &mut Memo) -> Result<Call, String> {
         let (plan, codecs) = (self.plan(cells, op), self.vocabulary.codecs(op));
-        let mut values: Vec<Option<Value>> = codecs.iter().map(|_| None).collect();
-        let mut record = |slot: usize, column, value| match &values[slot] {
-            Some(other) if *other != value => {
-                Err(cells.blame(column, "the row gives it two different values"))
-            }
-            _ => {
-                values[slot] = Some(value);
-                Ok(())
-            }
-        };
+        let mut values: Vec<Option<Value>> = std::iter::repeat_with(|| None).take(codecs.len()).collect();
+        let clash = |column| cells.blame(column, "the row gives it two different values");
         for &(slot, column) in plan.whole.iter().filter(|(_, column)| !cells.texts[*column].is_empty()) {
-            let value =
-                memo.read(&codecs[slot], cells.texts[column]).map_err(|cause| cells.blame(column, cause))?;
-            record(slot, column, value)?;
+            let earlier = values[slot].take();
+            memo.read(&codecs[slot], cells.texts[column], &mut values[slot])
+                .map_err(|cause| cells.blame(column, cause))?;
+            if earlier.is_some() && earlier != values[slot] {
+                return Err(clash(column));
+            }
         }
         for (slot, columns) in &plan.spread {
             let filled = columns.iter().filter(|(_, column)| !cells.texts[*column].is_empty()).collect_vec();
             let Some(&&(_, first)) = filled.first() else { continue };
             let entries = filled.iter().map(|(key, column)| (key.as_str(), cells.texts[*column]));
             let value = codecs[*slot].codec.read_entries(entries);
-            record(*slot, first, value.map_err(|(entry, cause)| cells.blame(filled[entry].1, cause))?)?;
+            let value = value.map_err(|(entry, cause)| cells.blame(filled[entry].1, cause))?;
+            if *values[*slot].get_or_insert_with(|| value.clone()) != value {
+                return Err(clash(first));
+            }
         }
         Ok(Call { op, values })
     }

@@ -181,6 +181,10 @@ impl Iterator for Rows<'_> {
             }
         }
     }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (0, Some(self.records.len()))
+    }
 }
 
 impl Rows<'_> {
@@ -207,6 +211,8 @@ impl Rows<'_> {
                 self.objects.split(line, &mut self.texts, &log.decoder)
             }
         };
+        // A JSON object shows by itself that it is whole.
+        row.unterminated &= log.table.is_some() || layout.is_err();
         let cells = layout.map(|layout| Cells { layout, texts: &self.texts });
         if cells.as_ref().is_ok_and(|cells| cells.is_skipped()) {
             return None;

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use csv_core::ReadRecordResult;
 
+use crate::cells::trimmed;
+
 /// The most bytes in a row, and so in a cell.
 pub const MAX_ROW: usize = 64 << 20;
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -56,7 +58,7 @@ pub enum Ending {
 impl Batch {
     /// A record's fields, trimmed. A line of JSON is one field.
     pub fn fields<'a>(&'a self, record: &Record) -> impl Iterator<Item = &'a str> + use<'a> {
-        record.fields(&self.ends).map(|field| self.text[field].trim())
+        record.fields(&self.ends).map(|field| trimmed(&self.text[field]))
     }
 }
 
@@ -197,6 +199,8 @@ impl Cutter {
 
     fn take(&mut self) -> io::Result<Option<Batch>> {
         let (ends, records) = (std::mem::take(&mut self.ends), std::mem::take(&mut self.records));
+        self.ends.reserve(ends.len());
+        self.records.reserve(records.len());
         let bytes = std::mem::take(&mut self.text);
         // Each field by itself, since two bad ones may make a character where they meet.
         let is_bad =

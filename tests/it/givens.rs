@@ -87,6 +87,14 @@ fn a_set_has_one_size() {
 }
 
 #[test]
+fn a_constant_that_a_row_carries_binds_no_other_row() {
+    let spec = r"\begin{zed} [X] \end{zed} \begin{axdef} most : \nat \end{axdef}
+        \begin{zed} T ::= sized \ldata 0 \upto most \rdata \also Size \defs [n! : \nat | n! = \# X] \also
+        Make \defs [n? : \nat; t! : T | t! = sized~n?] \end{zed}";
+    judge("check", spec, "_op,most,n?,t!\nMake,20,20, => pass\nMake,1,1, => pass\nMake,1,20, => outside");
+}
+
+#[test]
 fn a_run_keeps_the_set_that_it_carries() {
     let log = r#"_trace,_op,X,x!
         1,New,"[a,b]",a => pass

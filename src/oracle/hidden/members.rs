@@ -1,7 +1,5 @@
 //! The elements that rows have named, of each given set that the spec may limit.
 
-use std::collections::BTreeMap;
-
 use zoracle_grammar::Spec;
 use zoracle_grammar::core::{Kind, Op, Term, Type, Var};
 use zoracle_solver::Value;
@@ -15,7 +13,7 @@ const MAX_MEMBERS: usize = 1 << 16;
 
 /// For each carrier, a function from an element to the first row that named it. Cheap to clone.
 #[derive(Clone, Debug, Default)]
-pub struct Members(BTreeMap<Var, Set>);
+pub struct Members(Vec<(Var, Set)>);
 
 impl Members {
     pub fn new(catalog: &Catalog) -> Members {
@@ -24,15 +22,17 @@ impl Members {
 
     /// The carriers that are not among the `known`.
     pub fn open<'a>(&'a self, known: &'a [(Var, Value)]) -> impl Iterator<Item = &'a Var> {
-        self.0.keys().filter(|set| known.iter().all(|(other, _)| other != *set))
+        self.0.iter().map(|(set, _)| set).filter(|set| known.iter().all(|(other, _)| other != *set))
     }
 
     /// The elements that the row is the first to name, of the sets that are not `known`.
     pub fn new_in(&self, catalog: &Catalog, row: &Row, known: &[(Var, Value)]) -> Vec<(Var, Value)> {
         let mut new = Vec::new();
         let Some(call) = row.calls.iter().flatten().next() else { return new };
-        for (set, named) in
-            self.open(known).map(|set| (set, &self.0[set])).filter(|(_, named)| named.len() < MAX_MEMBERS)
+        for (set, named) in self
+            .open(known)
+            .filter_map(|set| Some((set, self.of(set)?)))
+            .filter(|(_, named)| named.len() < MAX_MEMBERS)
         {
             for (each, value) in recorded(catalog.operation(call.op), call) {
                 each_element(catalog.model().spec(), value, &each.var.ty, set, &mut |element| {
@@ -44,19 +44,23 @@ impl Members {
     }
 
     pub fn add(&mut self, set: &Var, element: Value, row: u64) {
-        if let Some(named) = self.0.get_mut(set) {
+        if let Some((_, named)) = self.0.iter_mut().find(|(other, _)| other == set) {
             *named = named.overridden(&Set::from_pairs([(element, Value::Int(row as i64))]));
         }
     }
 
     pub fn includes(&self, set: &Var, elements: &Set) -> bool {
-        self.0.get(set).is_some_and(|named| elements.iter().all(|element| named.has_key(&element)))
+        self.of(set).is_some_and(|named| elements.iter().all(|element| named.has_key(&element)))
     }
 
     /// That each element is in the set, with its row.
     pub fn facts(&self, set: &Var) -> impl Iterator<Item = (u64, Term)> {
-        let named = self.0.get(set).into_iter().flat_map(Set::pairs);
+        let named = self.of(set).into_iter().flat_map(Set::pairs);
         named.filter_map(|(element, row)| Some((row.as_i64()? as u64, membership(set, element)?)))
+    }
+
+    fn of(&self, set: &Var) -> Option<&Set> {
+        self.0.iter().find(|(other, _)| other == set).map(|(_, named)| named)
     }
 }
 

@@ -68,7 +68,17 @@ impl<'c> Reducer<'c> {
             }
         };
         cells.truncate(case.cells.len());
+        // Simplifying a constructor brings in its declared set, and so the constants that this mentions.
+        let facts = facts.iter().map(|fact| self.with_constants(fact, case)).collect_vec();
         facts.iter().all(|fact| fact.as_bool() != Some(false)).then_some(Residue { facts, cells })
+    }
+
+    fn with_constants(&self, fact: &Term, case: &Case) -> Term {
+        let meaning = |var: &Var| {
+            let cell = case.cells.get(self.narrower.program.slot(var)?)?;
+            Some((var.clone(), cell.term(self.model.spec(), &var.ty)?))
+        };
+        fact.substitute(&fact.free_vars().iter().filter(|var| var.is_global()).filter_map(meaning).collect())
     }
 
     /// An equation for each hidden variable that now has a value.

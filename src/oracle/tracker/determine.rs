@@ -27,7 +27,7 @@ impl Tracker<'_> {
             if patience.waited < patience.wait {
                 patience.waited += 1;
             } else if let Some(value) = self.knowledge.only_value(&mut self.stepper.solver, term, &globals) {
-                (*cell, *patience) = (Cell::Known(value), Patience::default());
+                *cell = Cell::Known(value);
             } else {
                 *patience = Patience { wait: (4 * patience.wait + 1).min(MAX_WAIT), waited: 0 };
             }
