@@ -132,6 +132,6 @@ fn require_sets(catalog: &Catalog, knowledge: &Knowledge, log: &str) -> Result<(
     })
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

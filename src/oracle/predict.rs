@@ -1,5 +1,7 @@
 //! Filling in the results of rows.
 
+use std::sync::Mutex;
+
 use itertools::Itertools;
 use zoracle_solver::Assignment;
 
@@ -17,14 +19,18 @@ pub fn predict(
     style: Style,
     mut sink: impl FnMut(Vec<Record>, Vec<Judgement>) -> Result<()>,
 ) -> Result<()> {
+    let idle = Mutex::new(Vec::new());
     let work = |rows: Rows| {
-        let mut predictor = Predictor {
+        let predictor = logs::lock(&idle).pop();
+        let mut predictor = predictor.unwrap_or_else(|| Predictor {
             stepper: Stepper::new(catalog, Engine::Auto),
             checker: Checker::new(catalog, Options::default()),
             encoders: vec![None; catalog.count()],
             style,
-        };
-        rows.map(|row| predictor.predict(&row)).unzip()
+        });
+        let predicted = rows.map(|row| predictor.predict(&row)).unzip();
+        logs::lock(&idle).push(predictor);
+        predicted
     };
     log.process(work, |(records, judgements)| sink(records, judgements))?;
     logs::require_rows(log)

@@ -25,8 +25,8 @@ use super::write::Syntax;
 use crate::spelling::fold;
 use crate::{Error, Result, files};
 
-/// A batch is the rows that one read of up to this many bytes completes.
-const BATCH_BYTES: usize = 128 << 10;
+/// The most bytes in one read.
+const READ_BYTES: usize = 128 << 10;
 
 #[derive(Clone, Debug, Default)]
 pub struct LogOptions {
@@ -72,7 +72,7 @@ impl<'c> Log<'c> {
             None => Box::new(input),
             encoding => Box::new(DecodeReaderBytesBuilder::new().encoding(encoding).build(input)),
         };
-        let input = Box::new(BufReader::with_capacity(BATCH_BYTES, input));
+        let input = Box::new(BufReader::with_capacity(READ_BYTES, input));
         let decoder = decoder(catalog, options)?;
         let (source, headers) =
             header::find(input, Syntax::of(path), &decoder.vocabulary).map_err(Error::file(path))?;

@@ -9,6 +9,9 @@ use crate::cells::trimmed;
 
 /// The most bytes in a row, and so in a cell.
 pub const MAX_ROW: usize = 64 << 20;
+/// A batch ends with the slice of bytes that brings it to so many rows. Decoded, they fit a cache.
+const BATCH_ROWS: usize = 1024;
+const SLICE: usize = 8 << 10;
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 pub fn not_utf8(line: u64) -> io::Error {
@@ -32,7 +35,7 @@ pub fn mend_cut_character(bytes: &mut [u8]) {
     }
 }
 
-/// The records that one read completed.
+/// Some of the records that one read completed.
 pub struct Batch {
     text: String,
     /// Where each field ends, counted from the start of its record.
@@ -84,17 +87,19 @@ impl Source {
     }
 
     fn read(&mut self) -> io::Result<Option<Batch>> {
-        while self.cutter.records.is_empty() && !self.is_over {
+        let mut is_at_hand = false;
+        while self.cutter.records.len() < if is_at_hand { BATCH_ROWS } else { 1 } && !self.is_over {
             let bytes = match self.input.fill_buf() {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 result => result?,
             };
-            let length = bytes.len();
+            let length = bytes.len().min(SLICE);
+            is_at_hand = length < bytes.len();
             self.is_over = length == 0;
             if self.is_over {
                 self.cutter.close()?
             } else {
-                self.cutter.feed(bytes)?
+                self.cutter.feed(&bytes[..length])?
             }
             self.input.consume(length);
         }
@@ -202,6 +207,7 @@ impl Cutter {
         self.ends.reserve(ends.len());
         self.records.reserve(records.len());
         let bytes = std::mem::take(&mut self.text);
+        self.text.reserve(bytes.len().min(BATCH_ROWS * SLICE));
         // Each field by itself, since two bad ones may make a character where they meet.
         let is_bad =
             |record: &&Record| record.fields(&ends).any(|field| str::from_utf8(&bytes[field]).is_err());

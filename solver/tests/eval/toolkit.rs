@@ -14,7 +14,7 @@ const TERMS: &str = r"s \cup t; s \cap t; s \setminus t; s \subseteq t; s \cross
     front~f; rev~f; squash~f; \dcat \langle f, g \rangle; items~f; f \uplus g; f \uminus g; \lbag i, j, i \rbag
     f \bcount i; i \inbag f; f \filter s; s \extract f; f \prefix g; \nat \cap s; f \nrres \nat_1; (i \upto j) \ndres f
     f \subbageq g; s \subset t; s \cup \{ i \}; s \setminus \{ i \}; f \cat \langle i \rangle; f \filter \nat_1; \dom f \subseteq s; \ran f \subseteq s
-    g = tail~f; g = f \cat \langle i \rangle; i \in \ran f; i \in s \setminus t; (i, j) \in \{ x : s; y : \nat | x < y \}
+    g = tail~f; g = f \cat \langle i \rangle; i \in \ran f; i \in s \setminus t; (i, j) \in \{ x, y : s | x < y \}
     f \in s \rel t; f \in s \pfun t; f \in s \fun t; f \in s \pinj t; f \in s \inj t; f \in s \psurj t; f \in s \surj t
     f \in s \bij t; f \in s \ffun t; f \in s \finj t; f \in \seq s; f \in \seq_1 s; f \in \iseq s; f \in \bag s
     f \oplus \{ i \mapsto j, j \mapsto 1 \}; g = f \oplus \{ i \mapsto j \}; t \in \finset_1 s; s \pfun \{ i \}; \{ i, j \} \surj t";

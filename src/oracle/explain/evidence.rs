@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use itertools::Itertools;
 use zoracle_grammar::core::{Binder, Kind, Op, Shape, Term, Var};
-use zoracle_solver::eval::{Coverage, Program, evaluate};
-use zoracle_solver::{Assignment, Truth, Value};
+use zoracle_solver::eval::{Coverage, Program};
+use zoracle_solver::{Truth, Value};
 
 use super::values::{MAX_LISTED, MAX_WHOLE, listed, show};
 use crate::Model;
@@ -82,18 +82,20 @@ impl Evidence<'_, '_> {
     /// The values that a term has in the possible states.
     fn possible(&mut self, term: &Term) -> Option<Vec<Value>> {
         let cell = |case: &Case, var: &Var| Some(case.cells[self.slot(var)?].clone());
-        let in_case = |case: &&Case| {
-            let values =
-                term.free_vars().iter().map(|var| Some((var.clone(), cell(case, var)?.value()?.clone())));
-            evaluate(&self.model.theory, term, &values.collect::<Option<Assignment>>()?).ok()
-        };
         if let [case] = self.cases[..] {
             let is_hidden =
                 term.free_vars().iter().any(|var| matches!(cell(case, var), Some(Cell::Hidden(_))));
             return if is_hidden { None } else { Some(vec![self.narrower().value(term)??]) };
         }
-        let values: Vec<Value> = self.cases.iter().map(in_case).collect::<Option<_>>()?;
-        Some(values.into_iter().sorted().dedup().collect())
+        let (cases, narrower) = (self.cases.clone(), self.narrower());
+        let nearest = narrower.snapshot();
+        let in_case = |case: &Case| {
+            narrower.load(case);
+            narrower.value(term)?
+        };
+        let values: Option<Vec<Value>> = cases.into_iter().map(in_case).collect();
+        narrower.restore(&nearest);
+        Some(values?.into_iter().sorted().dedup().collect())
     }
 
     /// The smallest part of an untrue conjunct that has no value, if that is why it is untrue.

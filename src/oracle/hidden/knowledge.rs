@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use zoracle_grammar::Spec;
 use zoracle_grammar::core::{Op, Term, Type, Var};
 use zoracle_solver::eval::{evaluate, truth};
-use zoracle_solver::{Assignment, Outcome, Theory, Truth, Value};
+use zoracle_solver::{Assignment, Theory, Truth, Value};
 
 use super::admit::{Admission, WINDOWS};
 use super::fact::{Fact, Facts};
@@ -219,7 +219,9 @@ impl Knowledge {
             self.pinned(facts.iter().copied().chain([claim]), globals, |other| self.settled.contains(other));
         let otherwise =
             facts.iter().map(|fact| fact.term.clone()).chain([claim.term.negated()]).collect_vec();
-        matches!(solver.solve_across_rows(&otherwise, &settled), Outcome::Impossible(_))
+        // What one row shows is worth a thorough proof, as it may well spare the solver all the others.
+        let is_patient = claim.is_of_constants() || facts.iter().map(|fact| fact.row).all_equal();
+        solver.refutes(&otherwise, &settled, is_patient)
     }
 
     /// Whether enough has been added for [`tidy`](Self::tidy) to pay, given the cost of listing what is in use.

@@ -130,7 +130,10 @@ impl<'c> Reducer<'c> {
     fn close(&mut self, term: &Term, cells: &[Cell], engine: Engine) -> Term {
         let spec = self.model.spec();
         let is_fixed = term.free_vars().is_empty();
-        match (engine == Engine::Auto && !is_fixed).then(|| self.narrower.value(term)).flatten() {
+        match (engine == Engine::Auto && !is_fixed && !is_vast(term))
+            .then(|| self.narrower.value(term))
+            .flatten()
+        {
             Some(Some(value)) => return value.to_term(spec, term.ty()),
             Some(None) => return Term::op(Op::Undefined, [], term.ty().clone()),
             None if is_fixed => return term.clone(),
@@ -143,6 +146,28 @@ impl<'c> Reducer<'c> {
             |var: &Var| Some((var.clone(), cells[self.narrower.program.slot(var)?].term(spec, &var.ty)?));
         term.substitute(&term.free_vars().iter().filter_map(meaning).collect::<Substitution>())
     }
+}
+
+/// Whether a set may have far more elements than its parts do.
+fn is_vast(set: &Term) -> bool {
+    use Op::*;
+    matches!(
+        set.as_op(),
+        Some((
+            Range
+                | Cross
+                | Power
+                | Power1
+                | Finset
+                | Finset1
+                | Arrow(_)
+                | Seqs
+                | Seqs1
+                | InjectiveSeqs
+                | Bags,
+            _
+        ))
+    )
 }
 
 impl Residue {

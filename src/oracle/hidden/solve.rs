@@ -17,6 +17,8 @@ use crate::oracle::Engine;
 /// one row mostly follow from equations, while those of several rows are mostly choices.
 const MAX_PLANNED: usize = 12;
 const MAX_PLANNED_ACROSS_ROWS: usize = 2;
+/// The evaluator's budget for a question that is only worth a brief search.
+const HASTY_STEPS: u32 = 20_000;
 /// So many of the solver's answers are remembered.
 const MAX_REMEMBERED: usize = 1024;
 
@@ -24,12 +26,13 @@ const MAX_REMEMBERED: usize = 1024;
 pub struct Solver<'c> {
     pub model: &'c Model,
     pub engine: Engine,
-    answers: FxHashMap<Vec<Term>, Outcome>,
+    is_hasty: bool,
+    answers: FxHashMap<(Vec<Term>, bool), Outcome>,
 }
 
 impl<'c> Solver<'c> {
     pub fn new(model: &'c Model, engine: Engine) -> Solver<'c> {
-        Solver { model, engine, answers: FxHashMap::default() }
+        Solver { model, engine, is_hasty: false, answers: FxHashMap::default() }
     }
 
     /// Can the facts be true together, with the values in `fixed`? A witness gives the other
@@ -62,6 +65,14 @@ impl<'c> Solver<'c> {
         outcome
     }
 
+    /// Whether the facts are shown not to be true together. Unless `is_patient`, the search is brief.
+    pub fn refutes(&mut self, facts: &[Term], fixed: &Assignment, is_patient: bool) -> bool {
+        self.is_hasty = !is_patient;
+        let outcome = self.solve_across_rows(facts, fixed);
+        self.is_hasty = false;
+        matches!(outcome, Outcome::Impossible(_))
+    }
+
     fn by_evaluator(&self, facts: &[Term], symbols: &[Var], fixed: &Assignment) -> Option<Outcome> {
         let guessed = || self.plan(facts, symbols, &self.named_carriers(facts, fixed)?);
         self.plan(facts, symbols, fixed)
@@ -81,6 +92,7 @@ impl<'c> Solver<'c> {
         let vars = symbols.iter().chain(fixed.keys()).cloned().collect_vec();
         let program = Program::new(&self.model.theory, &vars);
         let mut frame = program.frame();
+        frame.limit_steps(if self.is_hasty { HASTY_STEPS } else { u32::MAX });
         (symbols.len()..).zip(fixed.values()).for_each(|(slot, value)| frame.set(slot, value.clone()));
         let plan = program.plan(&Term::and(facts.to_vec()), &(0..symbols.len()).collect_vec(), &[]);
         let mut witness = Assignment::new();
@@ -117,10 +129,13 @@ impl<'c> Solver<'c> {
         }
         let given = [Term::and(equations.clone()), Term::tuple(symbols.iter().map(Term::var).collect())];
         let question = [facts, &given].concat();
-        let answer = self.answers.entry(question).or_insert_with(|| {
+        let answer = self.answers.entry((question, self.is_hasty)).or_insert_with(|| {
             let vars =
                 symbols.iter().chain(equations.iter().flat_map(Term::free_vars)).cloned().collect_vec();
             let session = || Session::new(theory, &vars, &equations, settings);
+            if self.is_hasty {
+                return session().hasty().decide(facts);
+            }
             let encoded = (self.engine == Engine::Smt).then(|| session().unreduced().decide(facts));
             encoded
                 .filter(|outcome| !matches!(outcome, Outcome::Unknown(_)))
