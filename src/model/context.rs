@@ -74,7 +74,7 @@ fn without(term: &Term, known: &FxHashSet<&Term>, bound: &[Var], memo: &mut FxHa
     }
     let result = match term.kind() {
         Kind::Op(Op::And, conjuncts) => {
-            let unknown = conjuncts.iter().filter(|c| !(known.contains(c) && !c.mentions_any(bound)));
+            let unknown = conjuncts.iter().filter(|c| !known.contains(c) || c.mentions_any(bound));
             let rest = unknown.map(|conjunct| without(conjunct, known, bound, memo));
             term.with_kind(Kind::Op(
                 Op::And,

@@ -4,10 +4,10 @@
 
 use std::collections::BTreeSet;
 
-use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use zoracle_grammar::Spec;
 use zoracle_grammar::core::{Binder, Kind, Op, Scope, Term, Type, Var};
+use zoracle_solver::finite::types_within;
 use zoracle_solver::simplify::assumed;
 
 use super::Model;
@@ -40,14 +40,8 @@ pub fn limited_sets(spec: &Spec, predicate: &Term) -> BTreeSet<Var> {
 
 /// The carriers of the given sets from which the types are built.
 pub fn sets_within<'a>(spec: &'a Spec, types: impl IntoIterator<Item = &'a Type>) -> BTreeSet<Var> {
-    let (mut seen, mut pending) = (FxHashSet::default(), types.into_iter().collect_vec());
-    while let Some(ty) = pending.pop() {
-        if seen.insert(ty) {
-            let arguments = spec.branches(ty).iter().filter_map(|branch| branch.argument.as_ref());
-            pending.extend(ty.parts().into_iter().chain(ty.element()).chain(arguments.map(Term::ty)));
-        }
-    }
-    seen.into_iter()
+    types_within(spec, types)
+        .into_iter()
         .filter_map(|ty| if let Type::Given(set) = ty { Some(Var::carrier(set)) } else { None })
         .collect()
 }

@@ -184,7 +184,7 @@ pub(super) fn is_recursive(spec: &Spec, ty: &Type) -> bool {
 }
 
 /// These types and all that their values are made of.
-pub(crate) fn types_within<'a>(spec: &'a Spec, types: impl IntoIterator<Item = &'a Type>) -> Vec<&'a Type> {
+pub fn types_within<'a>(spec: &'a Spec, types: impl IntoIterator<Item = &'a Type>) -> Vec<&'a Type> {
     let (mut found, mut stack): (Vec<&Type>, Vec<&Type>) = (Vec::new(), types.into_iter().collect());
     while let Some(ty) = stack.pop() {
         if !found.contains(&ty) {

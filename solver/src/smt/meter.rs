@@ -23,6 +23,8 @@ pub enum Work {
     Building,
     /// A conjunct of a question that is reduced and grouped.
     Reducing,
+    /// A check in which Z3 did not count its steps, and had to be interrupted.
+    Interrupting,
 }
 
 impl Meter {
@@ -45,6 +47,7 @@ impl Meter {
             Work::Encoding => 2,
             Work::Building => 20,
             Work::Reducing => 100,
+            Work::Interrupting => 25_000_000,
         };
         self.own.update(|own| own + price * times as u64);
     }

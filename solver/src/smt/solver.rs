@@ -13,7 +13,7 @@ use z3_sys::*;
 use super::context::{c_string, text};
 use super::translate::Translator;
 use super::watchdog::watch;
-use super::{Arena, Context, Id};
+use super::{Arena, Context, Id, Work};
 
 /// Solves terms of one arena. It costs nothing until the first check that needs Z3.
 pub struct Solver {
@@ -162,7 +162,10 @@ impl Solver {
                     let indices: Option<Vec<usize>> = indices.sorted().dedup().collect();
                     indices.map(Answer::Unsat).ok_or_else(|| "Z3 gave a core that was not assumed".into())
                 }
-                _ if is_overdue => Ok(Answer::Unknown("the solver ran out of time".into())),
+                _ if is_overdue => {
+                    context.meter().count(Work::Interrupting, 1);
+                    Ok(Answer::Unknown("the solver ran out of time".into()))
+                }
                 _ => Ok(Answer::Unknown(reason(&text(Z3_solver_get_reason_unknown(z3, solver))))),
             }
         }
