@@ -43,6 +43,12 @@ fn every_solution_comes_once() {
         &[],
         r"\{ \langle 4, 5 \rangle, \langle 5, 4 \rangle \}",
     );
+    check(
+        r"f \in \seq \nat \land items~f = \lbag 4, 5, 4 \rbag \land f~1 = 4",
+        "f",
+        &[],
+        r"\{ \langle 4, 4, 5 \rangle, \langle 4, 5, 4 \rangle \}",
+    );
     check(r"shipped~i = shipped~4", "i", &[], r"\{ 4 \}");
     check(r"point \in Point \land point.x = 2", "point", &[], r"\{ Point | y = 3 \land x = 2 \}");
     check(

@@ -186,6 +186,9 @@ impl Planner {
                 }
             }
             Some((Arrow(_), sides)) => Values::Subsets(Term::op(Cross, sides.to_vec(), element.ty().clone())),
+            Some((Seqs | Seqs1 | InjectiveSeqs, _)) if let Some(bag) = given(Items) => {
+                Values::Arrangements(bag.clone())
+            }
             Some((op @ (Seqs | Seqs1 | InjectiveSeqs), [of])) => {
                 let (mut length, range) = (bounds(&element.card(), sums), given(Ran));
                 length
@@ -209,6 +212,7 @@ impl Planner {
         };
         let is_endless = match &values {
             Values::Sequences(of, length) => length.upper.is_empty() || is_infinite(of),
+            Values::Arrangements(_) => false,
             _ => set.children().any(is_infinite),
         };
         let cost = if is_endless {

@@ -15,6 +15,8 @@ use crate::value::{Set, Value};
 
 /// The most integers tried one by one.
 const MAX_RANGE: i128 = 1 << 20;
+/// The most items whose every order is tried.
+const MAX_ARRANGED: usize = 5;
 
 pub(super) struct Search {
     pub guess: bool,
@@ -51,6 +53,8 @@ pub(super) enum Values<T> {
     },
     /// Of members of a set, with bounds on the length.
     Sequences(T, Bounds<T>),
+    /// The sequences of a bag's items.
+    Arrangements(T),
 }
 
 pub(super) struct Bounds<T> {
@@ -71,6 +75,7 @@ impl<T> Values<T> {
                 Values::Functions { from: change(from), to: change(to), is_total: *is_total }
             }
             Values::Sequences(set, length) => Values::Sequences(change(set), length.map(change)),
+            Values::Arrangements(bag) => Values::Arrangements(change(bag)),
         }
     }
 }
@@ -141,6 +146,10 @@ impl Run<'_, '_> {
             Values::Sequences(set, length) => {
                 let (set, (low, high)) = (set.value(self.frame)?, length.run(self.frame)?);
                 self.sequences(&set, low, high)
+            }
+            Values::Arrangements(bag) => {
+                let bag = bag.value(self.frame)?;
+                self.arrangements(&bag)
             }
         })
     }
@@ -269,6 +278,25 @@ impl Run<'_, '_> {
             _ => self.some(|guesser, frame| {
                 let elements = guesser.members(set, side_types(ty).1, frame).into_iter().take(3).collect();
                 of_lengths(elements, high.min(low + 2)).take(16).chain(guesser.known(ty, frame)).collect()
+            }),
+        }
+    }
+
+    fn arrangements(&mut self, bag: &Value) -> ControlFlow<()> {
+        let copies = |(item, count): (&Value, &Value)| {
+            std::iter::repeat_n(
+                item.clone(),
+                count.as_i64().map_or(usize::MAX, |count| count.max(0) as usize),
+            )
+        };
+        let items = bag.as_set().map(|bag| bag.pairs().flat_map(copies).take(MAX_LISTED).collect_vec());
+        match items {
+            Some(items) if items.len() <= MAX_ARRANGED => {
+                self.all(items.iter().cloned().permutations(items.len()).unique().map(Value::sequence))
+            }
+            _ => self.some(|_, _| {
+                let sorted = items.into_iter().flatten();
+                vec![Value::sequence(sorted.clone()), Value::sequence(sorted.rev())]
             }),
         }
     }
