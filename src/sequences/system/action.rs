@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use zoracle_grammar::core::{Term, Var};
+use zoracle_solver::Theory;
 use zoracle_solver::eval::{Plan, Predicate, Program};
 
 use crate::model::{Operation, Role};
@@ -13,6 +14,8 @@ pub struct Action {
     pub outputs: Vec<usize>,
     /// Each primed variable's slot, with its place. The operation leaves the rest of the state alone.
     pub writes: Vec<(usize, usize)>,
+    /// Whether it uses a recursive function.
+    pub recurses: bool,
     /// Finds the results, from a state and inputs.
     pub step: Plan,
     /// As `step`, without the invariants that tie state variables together, as a faulty program runs.
@@ -28,7 +31,7 @@ pub struct Action {
 }
 
 impl Action {
-    pub(super) fn new(operation: &Operation, state: &[Var], program: &Program) -> Action {
+    pub(super) fn new(operation: &Operation, state: &[Var], program: &Program, theory: &Theory) -> Action {
         let slots = |wanted: &dyn Fn(Role) -> bool| {
             let variables = operation.variables.iter().filter(|each| wanted(each.role));
             variables
@@ -55,6 +58,7 @@ impl Action {
         Action {
             outputs: slots(&|role| role == Role::Output),
             writes,
+            recurses: operation.body.free_vars().iter().any(|var| theory.recursive(var).is_some()),
             step: program.plan(&operation.predicate(), &results, &[]),
             lenient: program.plan(&Term::and([untied, operation.body.clone()]), &results, &[]),
             accepted: program.plan(&operation.predicate(), &inputs, &results),

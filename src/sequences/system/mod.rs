@@ -82,7 +82,8 @@ impl<'m> System<'m> {
         let others = model.operations.iter().flat_map(Operation::vars).filter(|var| !var.is_global());
         let slots = vars.iter().chain(start.constants.keys()).cloned().chain(others).unique().collect_vec();
         let program = Program::new(&model.theory, &slots);
-        let actions = model.operations.iter().map(|each| Action::new(each, &vars, &program)).collect();
+        let actions =
+            model.operations.iter().map(|each| Action::new(each, &vars, &program, &model.theory)).collect();
         let mut system = System {
             model,
             catalog: Catalog::new(model),

@@ -1,9 +1,10 @@
 //! Choosing the next call of a random walk.
 
+use dashu_int::ops::BitTest;
 use itertools::Itertools;
 use zoracle_grammar::core::Label;
-use zoracle_solver::Assignment;
 use zoracle_solver::eval::Coverage;
+use zoracle_solver::{Assignment, Value};
 
 use super::values::Typed;
 use super::{Step, Walker};
@@ -14,6 +15,10 @@ use crate::sequences::system::{Area, Request, State, System, Target};
 const MAX_PHASE: u32 = 9;
 /// So many goals are tried before each domain is tried in turn.
 const TRIES: usize = 12;
+/// One call in so many may need the solver.
+const SOLVER_ODDS: u8 = 16;
+/// No call is chosen that gives a number of more bits than this. Python by default prints none of 15,000.
+const MAX_BITS: usize = 10_000;
 /// After so much work, no more domains are tried.
 const MAX_WORK: u64 = 5_000;
 
@@ -39,7 +44,12 @@ impl<'s> Chooser<'s> {
     /// it leaves out is taken to be as in the system's start.
     pub fn enabled(&mut self, state: &Assignment) -> Option<Call> {
         let state = self.adopt(state);
-        let step = self.step(&state)?;
+        // The solver is slow, so it is asked seldom unless no call is found without it.
+        let questions = usize::from(self.walker.rng.u8(..SOLVER_ODDS) == 0);
+        let step = [questions, TRIES].into_iter().find_map(|questions| {
+            self.walker.simulator.questions_left = questions;
+            self.step(&state)
+        })?;
         Some(self.walker.simulator.system.call(&step.request))
     }
 
@@ -76,7 +86,8 @@ impl<'s> Chooser<'s> {
             let (walker, mut turns) = (&mut self.walker, domains.iter().cycle().take(3 * domains.len()));
             let limit = walker.simulator.spent() + MAX_WORK;
             turns.find_map(|area| {
-                (walker.simulator.spent() < limit).then(|| walker.step_towards(state, area.goals.start))?
+                (walker.simulator.spent() < limit)
+                    .then(|| walker.step_towards(state, area.goals.start).filter(is_modest))?
             })
         });
         self.walker.focus.clear();
@@ -91,7 +102,7 @@ impl<'s> Chooser<'s> {
         // A domain that changes the state has two chances.
         let Area { goals, .. } = area(rng).filter(|area| !area.changes.is_empty()).or_else(|| area(rng))?;
         let goal = if rng.bool() { goals.start } else { rng.usize(goals.clone()) };
-        self.walker.step_towards(state, goal)
+        self.walker.step_towards(state, goal).filter(is_modest)
     }
 
     fn start_phase(&mut self) {
@@ -102,8 +113,6 @@ impl<'s> Chooser<'s> {
 
     fn adopt(&mut self, values: &Assignment) -> State {
         let simulator = &mut self.walker.simulator;
-        // A walk beside a program has a budget of its own, and must not run dry.
-        simulator.questions_left = simulator.questions_left.max(1);
         let System { vars, start, .. } = simulator.system;
         for (slot, (var, fixed)) in (vars.len()..).zip(&start.constants) {
             simulator.frame.set(slot, values.get(var).unwrap_or(fixed).clone());
@@ -113,6 +122,11 @@ impl<'s> Chooser<'s> {
             .map(|(var, initial)| values.get(var).unwrap_or(initial).clone())
             .collect()
     }
+}
+
+fn is_modest(step: &Step) -> bool {
+    let mut results = step.effect.iter().flat_map(|effect| effect.outputs.iter().chain(effect.after.iter()));
+    results.all(|value| !matches!(value, Value::Big(number) if number.bit_len() > MAX_BITS))
 }
 
 /// Only those of a target's conditions that declare the inputs.

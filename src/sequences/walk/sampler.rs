@@ -46,6 +46,8 @@ pub struct Surroundings<'a> {
     pub focus: &'a [Typed],
     /// The number of elements in the state.
     pub size: usize,
+    /// Whether a number in the thousands may be dear, as the argument of a recursive function is.
+    pub keeps_small: bool,
 }
 
 impl Sampler {
@@ -96,7 +98,7 @@ impl Sampler {
             Form::Function(each) => {
                 Value::set(several(each).into_iter().unique_by(|pair| pair.parts()[0].clone()))
             }
-            Form::Integer { low, high } => Value::Int(integer(*low, *high, around.size, rng)),
+            Form::Integer { low, high } => Value::Int(integer(*low, *high, around, rng)),
             Form::Among(values) => values[rng.usize(..values.len())].clone(),
             Form::Element(set) => {
                 let count = FEW_ELEMENTS + if rng.bool() { 2 * around.size } else { 0 };
@@ -112,7 +114,7 @@ impl Sampler {
 }
 
 /// Mostly small and above 1, sometimes an edge, and sometimes far out.
-fn integer(low: Option<i64>, high: Option<i64>, size: usize, rng: &mut Rng) -> i64 {
+fn integer(low: Option<i64>, high: Option<i64>, around: &Surroundings, rng: &mut Rng) -> i64 {
     let (least, most) = (low.unwrap_or(i64::MIN), high.unwrap_or(i64::MAX));
     let drawn = match rng.u8(..40) {
         0 | 1 => low.unwrap_or(0),
@@ -120,8 +122,8 @@ fn integer(low: Option<i64>, high: Option<i64>, size: usize, rng: &mut Rng) -> i
         4 | 5 => rng.i64(-20..=1),
         6..10 => rng.i64(21..=1000),
         // No further: a right program may take time in proportion to the number.
-        10 => (1 << rng.u8(7..=16)) + rng.i64(-1..=1),
-        _ => rng.i64(2..=20 + 2 * size as i64),
+        10 if !around.keeps_small => (1 << rng.u8(7..=16)) + rng.i64(-1..=1),
+        _ => rng.i64(2..=20 + 2 * around.size as i64),
     };
     match (low, high) {
         _ if (least..=most).contains(&drawn) || least > most => drawn,

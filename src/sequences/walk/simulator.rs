@@ -143,7 +143,10 @@ impl<'s> Simulator<'s> {
     pub fn steps(&mut self, state: &State, request: &Request, limit: usize) -> Vec<Step> {
         let limit = if self.guesses[request.op] { limit.min(2) } else { limit };
         let (mut effects, coverage) = self.effects(state, request, limit);
-        if effects.is_empty() && coverage != Coverage::Complete {
+        if effects.is_empty()
+            && coverage != Coverage::Complete
+            && !self.system.model.spec().given_sets.is_empty()
+        {
             // A result may have to be a new element. Any given set whose size matters is fixed already.
             self.frame.invent_elements(Some(self.size + 1));
             effects = self.effects(state, request, limit).0;

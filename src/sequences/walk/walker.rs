@@ -162,7 +162,13 @@ impl<'s> Walker<'s> {
     fn redraw(&mut self, op: OpId, slot: usize, size: usize) {
         let Simulator { system, frame, .. } = &mut self.simulator;
         let Some(at) = system.actions[op].inputs.iter().position(|&input| input == slot) else { return };
-        let around = Surroundings { system, frame, focus: &self.focus, size };
+        let around = Surroundings {
+            system,
+            frame,
+            focus: &self.focus,
+            size,
+            keeps_small: system.actions[op].recurses,
+        };
         let value = self.samplers[op][at].draw(&around, &mut self.rng);
         frame.set(slot, value);
     }
