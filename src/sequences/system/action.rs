@@ -1,7 +1,7 @@
 //! An operation, compiled for stepping.
 
 use itertools::Itertools;
-use zoracle_grammar::core::{Term, Var};
+use zoracle_grammar::core::{Op, Term, Var};
 use zoracle_solver::Theory;
 use zoracle_solver::eval::{Plan, Predicate, Program};
 
@@ -14,8 +14,8 @@ pub struct Action {
     pub outputs: Vec<usize>,
     /// Each primed variable's slot, with its place. The operation leaves the rest of the state alone.
     pub writes: Vec<(usize, usize)>,
-    /// Whether it uses a recursive function.
-    pub recurses: bool,
+    /// Whether its work may grow with a number: it has a recursive function, or a range up to a variable.
+    pub counts_up: bool,
     /// Finds the results, from a state and inputs.
     pub step: Plan,
     /// As `step`, without the invariants that tie state variables together, as a faulty program runs.
@@ -58,7 +58,12 @@ impl Action {
         Action {
             outputs: slots(&|role| role == Role::Output),
             writes,
-            recurses: operation.body.free_vars().iter().any(|var| theory.recursive(var).is_some()),
+            counts_up: operation.body.subterms().into_iter().any(|term| match term.as_op() {
+                Some((Op::Range, _)) => {
+                    term.free_vars().iter().any(|var| !var.is_global() && var.ty.element().is_none())
+                }
+                _ => term.as_var().is_some_and(|var| theory.recursive(var).is_some()),
+            }),
             step: program.plan(&operation.predicate(), &results, &[]),
             lenient: program.plan(&Term::and([untied, operation.body.clone()]), &results, &[]),
             accepted: program.plan(&operation.predicate(), &inputs, &results),

@@ -44,6 +44,7 @@ impl<'s> Chooser<'s> {
     /// it leaves out is taken to be as in the system's start.
     pub fn enabled(&mut self, state: &Assignment) -> Option<Call> {
         let state = self.adopt(state);
+        self.walker.keeps_small = false;
         // The solver is slow, so it is asked seldom unless no call is found without it.
         let questions = usize::from(self.walker.rng.u8(..SOLVER_ODDS) == 0);
         let step = [questions, TRIES].into_iter().find_map(|questions| {

@@ -46,7 +46,7 @@ pub struct Surroundings<'a> {
     pub focus: &'a [Typed],
     /// The number of elements in the state.
     pub size: usize,
-    /// Whether a number in the thousands may be dear, as the argument of a recursive function is.
+    /// Whether to avoid numbers in the thousands.
     pub keeps_small: bool,
 }
 

@@ -25,6 +25,8 @@ pub struct Walker<'s> {
     pub rng: Rng,
     /// Inputs are mostly taken from these values, where they have any of the right type.
     pub focus: Vec<Typed>,
+    /// Whether to draw no numbers in the thousands, which only slow a search down.
+    pub keeps_small: bool,
     /// For each operation, one for each input.
     samplers: Vec<Vec<Sampler>>,
     /// For each operation, inputs that the solver found, which may be too hard to draw.
@@ -45,6 +47,7 @@ impl<'s> Walker<'s> {
             simulator: Simulator::new(system),
             rng: Rng::with_seed(seed),
             focus: Vec::new(),
+            keeps_small: true,
             samplers: ops().map(|op| samplers(system, op)).collect(),
             examples: ops().map(|op| examples(system, op)).collect(),
         }
@@ -167,7 +170,7 @@ impl<'s> Walker<'s> {
             frame,
             focus: &self.focus,
             size,
-            keeps_small: system.actions[op].recurses,
+            keeps_small: self.keeps_small || system.actions[op].counts_up,
         };
         let value = self.samplers[op][at].draw(&around, &mut self.rng);
         frame.set(slot, value);
