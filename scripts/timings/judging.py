@@ -24,15 +24,18 @@ def check(bench: Bench) -> None:
 
 
 def trace(bench: Bench) -> None:
-    heading("`trace` on inputs and outputs alone", "spec", "state size", "rows", *COST, "rows a second")
+    columns = ["rows a second", "start, s", "µs a step"]
+    heading("`trace` on inputs and outputs alone", "spec", "state size", "rows", *COST, *columns)
     many, few = bench.rows, bench.rows // 10
-    cases = [("bank", 5, few), ("bank", 5, many), ("bank", 1000, few), ("bank", 100_000, few)]
-    cases += [("queue", 5, few), ("cards", 5, few), ("link", 5, few // 50), ("link", 5, few // 5)]
+    cases = [("bank", 5, few), ("bank", 5, many), ("bank", 1000, many), ("bank", 100_000, many)]
+    cases += [("queue", 5, many), ("cards", 5, many), ("link", 5, few // 50), ("link", 5, few // 5)]
     for system, size, rows in cases:
-        log = bench.log(system, rows, "--size", size, "--hidden")
-        start = ["--from-anywhere"] if system == "bank" else []
-        cost = bench.zoracle("trace", *SPECS[system], log, *start)
-        row(system, f"{size:,}", f"{rows:,}", *cost.cells(), f"{rows / cost.wall:,.0f}")
+        options = [*SPECS[system], *(["--from-anywhere"] if system == "bank" else [])]
+        logs = (bench.log(system, count, "--size", size, "--hidden") for count in (1, rows))
+        start, cost = (bench.zoracle("trace", *options, log) for log in logs)
+        step = 1e6 * (cost.wall - start.wall) / rows
+        figures = [f"{rows / cost.wall:,.0f}", f"{start.wall:.3f}", f"{step:.2f}"]
+        row(system, f"{size:,}", f"{rows:,}", *cost.cells(), *figures)
 
 
 def run(bench: Bench) -> None:

@@ -1,11 +1,11 @@
-"""The speed of `check` and `trace` on every spec in corpora, and on any others that are given."""
+"""The speed of `check` and `trace` on every spec in corpora."""
 
 import csv
 import importlib
 import json
 import sys
 from collections.abc import Iterator
-from itertools import cycle, islice
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -14,16 +14,17 @@ from .harness import CORPORA, Bench, heading, row
 
 Row = dict[str, Any]
 
+START: Row = {"_op": "_init"}
+
 
 def sweep(bench: Bench) -> None:
     rows = bench.rows // 10
     heading(f"Rows a second on {rows:,} rows", "spec", "`check`, all recorded", "`trace`, calls alone")
     folders = [CORPORA / name for name in ("examples", "logged", "systems", "real")]
     for spec in (spec for folder in folders for spec in sorted(folder.glob("*.tex"))):
-        source = program_walk(spec) if spec.parent.name == "systems" else cycle(tests(bench, spec))
-        log = [as_cells(call) for call in islice(source, rows)]
-        calls = [{name: cell for name, cell in call.items() if is_of_call(name)} for call in log]
-        row(spec.stem, rate(bench, "check", spec, log), rate(bench, "trace", spec, calls))
+        calls = program_walk(spec) if spec.parent.name == "systems" else cycle(tests(bench, spec))
+        log = [as_cells(call) for call in islice(calls, rows)]
+        row(spec.stem, rate(bench, "check", spec, log), rate(bench, "trace", spec, list(hidden(log))))
 
 
 def rate(bench: Bench, command: str, spec: Path, log: list[Row]) -> str:
@@ -53,7 +54,7 @@ def tests(bench: Bench, spec: Path) -> list[Row]:
         return read(runs)
     bench.once(bench.build / "zoracle", "generate", spec, "-o", spec.stem, allowed=(0, 1, 3))
     calls = (call for file in sorted((bench.scratch / spec.stem).glob("*.csv")) for call in read(file))
-    return [each for call in calls for each in ({"_op": "_init"}, call)]
+    return [each for call in calls for each in (START, call)]
 
 
 def read(file: Path) -> list[Row]:
@@ -70,5 +71,12 @@ def as_cells(call: Row) -> Row:
     }
 
 
-def is_of_call(name: str) -> bool:
-    return name.startswith("_") or name.endswith(("?", "!"))
+def hidden(log: list[Row]) -> Iterator[Row]:
+    """The rows without the state, but for the one in which a suite's row starts."""
+    for previous, call in pairwise([{}, *log]):
+        is_given = previous == START
+        yield {
+            name: cell
+            for name, cell in call.items()
+            if name.startswith("_") or name.endswith(("?", "!")) or (is_given and not name.endswith("'"))
+        }
