@@ -87,6 +87,11 @@ impl<'r> Case<'r> {
     }
 }
 
+/// Whether a value is too large for many versions of it to be kept.
+pub fn is_bulky(value: &Value) -> bool {
+    value.as_set().is_some_and(|set| set.len() > 256)
+}
+
 /// The loose constants that the call needs and does not record, each with its slot.
 pub fn missing_constants<'o>(
     operation: &'o Operation,

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use zoracle_grammar::core::Name;
 use zoracle_solver::eval;
 
+use super::case::is_bulky;
 use super::coverage::Marker;
 use super::question::Question;
 use super::search::{Search, Want};
@@ -51,8 +52,10 @@ impl<'c> Observer<'c> {
             let given =
                 stepper.catalog.operation(op).variables.iter().take_while(|each| !each.role.is_result());
             let frame = &stepper.search(op).frame;
-            let values = (0..given.count()).map(|slot| frame.get(slot).cloned()).collect();
-            judgement.sample = Some(Box::new(Sample { op, values }));
+            let values = (0..given.count()).map(|slot| frame.get(slot).cloned()).collect_vec();
+            // Versions of a large state that lie far apart share no memory.
+            let is_costly = judgement.row > uniformity::DENSE_ROWS && values.iter().flatten().any(is_bulky);
+            judgement.sample = (!is_costly).then(|| Box::new(Sample { op, values }));
         }
     }
 

@@ -134,7 +134,8 @@ impl<E: Elements> Collection<E> {
             self.inputs.iter().map(|input| input.value(frame).unwrap_or(Value::Bool(false))).collect();
         let last = self.history[0].recall(frame).filter(|last| last[1..] == inputs);
         let passes = match last.as_ref().and_then(|last| changes(&last[0], set)) {
-            Some(changed) => all(changed, |entry| Ok(!set.has(entry) || self.each.has_entry(entry, frame)?))?,
+            // An entry that has gone passed then, so there is no need to tell it from a new one.
+            Some(changed) => all(changed, |entry| self.each.has_entry(entry, frame))?,
             None => all(set.entries(), |entry| self.each.has_entry(entry, frame))?,
         };
         if passes {

@@ -159,6 +159,15 @@ impl Set {
         })
     }
 
+    /// Makes this set share memory with one that is much the same, so that comparing them stays cheap.
+    pub fn share_with(&mut self, other: &Set) {
+        if let (Some(node), Some(other)) = (&mut self.0, &other.0)
+            && let Some(shared) = Node::sharing(node, other)
+        {
+            *node = shared;
+        }
+    }
+
     /// Whether one pass over two small sets shows that this one is `before.with_values(changes)`.
     #[inline]
     pub(crate) fn is_evidently(&self, before: &Set, changes: &[(&Value, &Value)]) -> bool {

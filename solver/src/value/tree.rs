@@ -3,6 +3,7 @@
 //! An update copies one path and shares the rest. Each node knows a few facts about everything
 //! under it, so that those need not be worked out again for the parts that an update left alone.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
@@ -177,6 +178,31 @@ impl Node {
             node.ends = ends(&node.children);
         }
         was_there
+    }
+
+    /// An equal tree with the nodes of `other` wherever those hold the same, if that changes anything.
+    pub fn sharing(node: &Arc<Node>, other: &Arc<Node>) -> Option<Arc<Node>> {
+        if Arc::ptr_eq(node, other) || node.children.is_empty() {
+            return (!Arc::ptr_eq(node, other) && node.entries == other.entries).then(|| other.clone());
+        }
+        let mut children = Cow::from(&node.children);
+        for (at, child) in node.children.iter().enumerate() {
+            let is_twin = |twin: &&Arc<Node>| {
+                Arc::ptr_eq(child, twin)
+                    || child.first().map(|first| &first.key) == twin.first().map(|first| &first.key)
+            };
+            let twin = other.children.get(at).into_iter().chain(&other.children).find(is_twin);
+            if let Some(shared) = twin.and_then(|twin| Node::sharing(child, twin)) {
+                children.to_mut()[at] = shared;
+            }
+        }
+        match children {
+            _ if children.iter().map(Arc::as_ptr).eq(other.children.iter().map(Arc::as_ptr)) => {
+                Some(other.clone())
+            }
+            Cow::Owned(children) => Some(Arc::new(Node::branch(children))),
+            Cow::Borrowed(_) => None,
+        }
     }
 
     fn edited(&self, entry: &Entry, present: bool) -> Level {

@@ -26,6 +26,7 @@ fn updates_agree_with_a_plain_set() {
             }
         };
         let fresh = convert(&model);
+        set.share_with(if round % 2 == 0 { &before } else { &fresh });
         assert!(set.pairs().eq(fresh.pairs()) && set == fresh && set.len() == model.len());
         assert_eq!(set.is_function(), set.domain().len() == set.len());
         assert_eq!(before.is_subset(&set), before.iter().all(|pair| fresh.contains(&pair)));

@@ -36,26 +36,14 @@ impl Tracker<'_> {
                 calls.iter().filter(|call| self.shows_only_state(call)).map(|call| (call, Question::Stay)),
             );
         }
-        let is_plain_start = matches!(calls, [call] if self.is_plain_start(run, call)) && !row.refused;
-        let listed = match &self.start {
-            Some(start) if is_plain_start => {
-                run.states[0][self.is_carried.len()..].clone_from_slice(start);
-                Some(Some(readings.clone()))
-            }
-            _ => (self.options.engine == Engine::Auto).then(|| self.by_listing(run, &readings, row.number)),
-        };
-        let readings = match listed.flatten() {
-            Some(readings) if readings.is_empty() => return Err(Stuck::Clash(Clash::default())),
-            Some(readings) => readings,
-            None => {
-                let is_one_way = readings.len() == 1 && run.states.len() == 1;
-                let explaining = self.by_symbols(run, &readings, row.number);
-                self.listing.shortcuts.conclude(is_one_way && explaining.is_ok());
-                explaining?
-            }
-        };
+        let is_plain_start = !row.refused && matches!(calls, [call] if self.is_plain_start(run, call));
+        let variables = self.is_carried.len()..;
+        match &self.start {
+            Some(start) if is_plain_start => run.states[0][variables.clone()].clone_from_slice(start),
+            _ => readings = self.explaining(run, &readings, row.number)?,
+        }
         if let ([state], true, None) = (&run.states[..], is_plain_start, &self.start) {
-            let start = &state[self.is_carried.len()..];
+            let start = &state[variables];
             self.start = start.iter().all(|cell| cell.hidden().is_none()).then(|| start.to_vec());
         }
         run.is_valid = readings.iter().all(|&(call, question)| {
@@ -67,6 +55,24 @@ impl Tracker<'_> {
             }
         });
         Ok(readings)
+    }
+
+    fn explaining<'r>(
+        &mut self,
+        run: &mut Run,
+        readings: &[Reading<'r>],
+        row: u64,
+    ) -> Result<Readings<'r>, Stuck> {
+        match (self.options.engine == Engine::Auto).then(|| self.by_listing(run, readings, row)).flatten() {
+            Some(explaining) if explaining.is_empty() => Err(Stuck::Clash(Clash::default())),
+            Some(explaining) => Ok(explaining),
+            None => {
+                let is_one_way = readings.len() == 1 && run.states.len() == 1;
+                let explaining = self.by_symbols(run, readings, row);
+                self.listing.shortcuts.conclude(is_one_way && explaining.is_ok());
+                explaining
+            }
+        }
     }
 
     fn shows_only_state(&self, call: &Call) -> bool {

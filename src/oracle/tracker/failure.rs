@@ -61,7 +61,10 @@ impl Tracker<'_> {
 
     /// Why the row fails, if it carries a given set that is not the run's.
     pub(super) fn other_set(&self, run: &Run, row: &Row) -> Option<String> {
-        let mut pairs = row.carriers.iter().filter(|_| !row.starts_run).cartesian_product(&run.carriers);
+        if row.carriers.is_empty() || row.starts_run {
+            return None;
+        }
+        let mut pairs = row.carriers.iter().cartesian_product(&run.carriers);
         let ((set, got), (_, had)) = pairs.find(|(new, old)| new.0 == old.0 && new.1 != old.1)?;
         let (spec, shape) = (self.stepper.catalog.model().spec(), Shape::of_type(&set.ty));
         let words = contrast(spec, got, std::slice::from_ref(had), true, &set.ty, &shape);

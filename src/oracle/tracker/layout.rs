@@ -142,8 +142,18 @@ pub fn with_cells(states: &[State], cells: &[(usize, Cell)]) -> Vec<State> {
         cells.iter().for_each(|(place, cell)| state[*place] = cell.clone());
         state
     };
-    match states {
-        [only] => vec![change(only)],
-        _ => states.iter().map(change).unique().collect(),
+    distinct(states.iter().map(change).collect())
+}
+
+pub fn distinct(mut states: Vec<State>) -> Vec<State> {
+    // A few states are compared in less time than they are hashed.
+    if states.len() > 16 {
+        return states.into_iter().unique().collect();
     }
+    for at in (1..states.len()).rev() {
+        if states[..at].contains(&states[at]) {
+            states.remove(at);
+        }
+    }
+    states
 }

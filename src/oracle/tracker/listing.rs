@@ -7,7 +7,7 @@ use zoracle_grammar::core::{Term, Var};
 use zoracle_solver::Value;
 use zoracle_solver::eval::{Coverage, Frame};
 
-use super::layout::{Layout, Links, State};
+use super::layout::{Layout, Links, State, distinct};
 use crate::oracle::Stepper;
 use crate::oracle::case::Cell;
 use crate::oracle::question::Question;
@@ -104,7 +104,15 @@ impl Listing {
             change(&mut state, &self.changes[changes.clone()]);
             state
         });
-        next.unique().collect()
+        let mut next = next.collect_vec();
+        if let Some((first, others)) = next.split_first_mut() {
+            for cells in others.iter_mut().flat_map(|state| state.iter_mut().zip(&*first)) {
+                if let (Cell::Known(Value::Set(set)), Cell::Known(Value::Set(like))) = cells {
+                    set.share_with(like);
+                }
+            }
+        }
+        distinct(next)
     }
 }
 

@@ -9,11 +9,13 @@ use super::layout::{State, adopting, forgetting};
 use super::listing::MAX_STATES;
 use super::{Run, Tracker};
 use crate::oracle::Verdict;
+use crate::oracle::case::{Cell, is_bulky};
 use crate::oracle::explain::Diagnosis;
 use crate::oracle::question::{self, Question};
 use crate::rows::{Call, Row};
 
-/// So many accounts are kept from a run's second fault on, since each fault multiplies them.
+/// So many accounts are kept from a run's second fault on, since each fault multiplies them. A large
+/// state keeps fewer, as rows seldom touch the place where they differ.
 const MAX_ACCOUNTS: usize = 12;
 
 impl Tracker<'_> {
@@ -29,7 +31,11 @@ impl Tracker<'_> {
         if states.is_empty() {
             return self.lose_track(run, row, &self.suspects(call, diagnosis));
         }
-        states.truncate(if run.guessed_since.is_some() { MAX_ACCOUNTS } else { MAX_STATES });
+        states.truncate(match run.guessed_since {
+            None => MAX_STATES,
+            Some(_) if states[0].iter().filter_map(Cell::value).any(is_bulky) => MAX_ACCOUNTS / 4,
+            Some(_) => MAX_ACCOUNTS,
+        });
         self.resume(run, states, call, row.number);
         if self.layout.links(call.op).writes.iter().any(|&(slot, _)| call.values[slot].is_none()) {
             run.guessed_since = Some(row.number);

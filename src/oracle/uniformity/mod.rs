@@ -20,7 +20,7 @@ use crate::rows::{Catalog, OpId};
 /// So many passes and as many failures are kept for each domain.
 const MAX_SAMPLES: usize = 1000;
 /// Passes are sampled from all of the first rows, and then ever more thinly.
-const DENSE_ROWS: u64 = 2048;
+pub(super) const DENSE_ROWS: u64 = 2048;
 
 /// What is certain of a row that passed or failed in a known domain.
 #[derive(Clone, Debug, PartialEq, Eq)]
