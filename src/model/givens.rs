@@ -14,7 +14,7 @@ use super::Model;
 
 impl Model {
     /// The carriers of the given sets that an axiom, a call or a refusal may limit.
-    pub(crate) fn limitable_sets(&self) -> BTreeSet<Var> {
+    pub fn limitable_sets(&self) -> BTreeSet<Var> {
         let calls = self.operations.iter().chain(&self.init).map(|operation| operation.predicate());
         let refusals = self.operations.iter().map(|operation| operation.precondition().not_true());
         let (mut predicates, mut sets) =
@@ -82,8 +82,7 @@ impl<'t> Survey<'t> {
                         (Place::Value, Place::Value)
                     }
                     _ => {
-                        let ranging = scope.vars.iter().filter(|var| !is_bounded(var, scope));
-                        self.whole.extend(ranging.map(|var| &var.ty));
+                        self.whole.extend(ranging(*binder, scope).into_iter().map(|var| &var.ty));
                         (Place::Value, Place::Value)
                     }
                 };
@@ -98,7 +97,6 @@ impl<'t> Survey<'t> {
 fn argument_place(op: Op, args: &[Term], index: usize, place: Place) -> Place {
     use Op::*;
     use Place::*;
-    let is_carrier = |term: &Term| matches!(term.as_op(), Some((Carrier, _)));
     match (op, place, index) {
         (And | Or | Holds, Asserted | Denied, _) | (Implies, Asserted | Denied, 1) => place,
         (Not | Implies, Asserted, _) => Denied,
@@ -127,13 +125,40 @@ fn lists_its_variables(Scope { vars, body, .. }: &Scope) -> bool {
     vars.iter().all(|var| parts.iter().any(|part| part.as_var() == Some(var)))
 }
 
-/// Whether the guard draws the variable from a value that does not grow with any type.
-fn is_bounded(var: &Var, scope: &Scope) -> bool {
-    let is_fixed = |set: &Term| {
-        !set.mentions(var)
-            && set.subterms().iter().all(|part| !matches!(part.as_op(), Some((Op::Carrier, _))))
+/// The variables that range over their whole types, for all that the scope says.
+fn ranging(binder: Binder, scope: &Scope) -> Vec<&Var> {
+    let mut open = Vec::from_iter(&scope.vars);
+    let facts = [&scope.guard, &scope.body].into_iter().take(if binder == Binder::Exists { 2 } else { 1 });
+    while let Some(next) = open.iter().position(|var| facts.clone().any(|fact| bounds(fact, var, &open))) {
+        open.remove(next);
+    }
+    open
+}
+
+/// Whether a fact draws the variable from a value that grows with no set and has none of the `open` variables.
+fn bounds(fact: &Term, var: &Var, open: &[&Var]) -> bool {
+    let is_pattern = |term: &Term| match term.as_op() {
+        Some((Op::Tuple, parts)) => parts.iter().any(|part| part.as_var() == Some(var)),
+        _ => term.as_var() == Some(var),
     };
-    scope.guard.conjuncts().iter().any(|fact| {
-        matches!(fact.as_op(), Some((Op::In | Op::SubsetEq | Op::Eq, [left, right])) if left.as_var() == Some(var) && is_fixed(right))
-    })
+    let grows = |part: &Term| is_carrier(part) && !matches!(part.ty().element(), Some(Type::Int));
+    let is_fixed =
+        |value: &Term| !value.mentions_any(open.iter().copied()) && !value.subterms().into_iter().any(grows);
+    let inside = |part: &Term| bounds(part, var, open);
+    match (fact.kind(), fact.as_op()) {
+        _ if !fact.mentions(var) => false,
+        (Kind::Bind(Binder::Exists, _), _) | (_, Some((Op::And | Op::Holds, _))) => {
+            fact.children().any(inside)
+        }
+        (_, Some((Op::Or, branches) | (Op::If, [_, branches @ ..]))) => branches.iter().all(inside),
+        (_, Some((Op::Eq, [value, pattern]))) if is_pattern(pattern) && is_fixed(value) => true,
+        (_, Some((Op::Eq | Op::In | Op::SubsetEq, [pattern, value]))) => {
+            is_pattern(pattern) && is_fixed(value)
+        }
+        _ => false,
+    }
+}
+
+fn is_carrier(term: &Term) -> bool {
+    matches!(term.as_op(), Some((Op::Carrier, _)))
 }

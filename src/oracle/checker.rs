@@ -93,10 +93,17 @@ impl<'c> Checker<'c> {
                 row.carriers.iter().chain(&settled.carriers).unique_by(|(set, _)| set).cloned().collect()
             }
         };
-        let must_wait = settled.members.open(&carriers).next().is_some()
-            && (self.observer.watches(row)
-                || !settled.members.new_in(self.stepper.catalog, row, &carriers).is_empty());
-        if must_wait { None } else { self.judge_at_once(row, &settled.constants, &carriers) }
+        if settled.members.open(&carriers).next().is_none() {
+            return self.judge_at_once(row, &settled.constants, &carriers);
+        }
+        // A set that is about to be settled may tell the row's domain and goals.
+        if self.options.coverage.is_some()
+            || !settled.members.new_in(self.stepper.catalog, row, &carriers).is_empty()
+        {
+            return None;
+        }
+        let judgement = self.judge_at_once(row, &settled.constants, &carriers);
+        judgement.filter(|judgement| judgement.domain.is_some() || !self.observer.watches(row))
     }
 
     /// A pass that the evaluator finds, or any verdict on a row that needs no constant or set of the log's.

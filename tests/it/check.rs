@@ -174,6 +174,20 @@ fn a_loose_constant_has_one_value_unless_rows_carry_it() {
 }
 
 #[test]
+fn a_constant_has_one_value_where_only_a_definition_uses_it() {
+    let recursive = r"\begin{axdef} k : \nat \\ f : \nat \fun \nat
+        \where \forall n : \nat @ f~n = \IF n = 0 \THEN k \ELSE f(n - 1) + 2 \end{axdef}
+        \begin{zed} F \defs [n?, m! : \nat | m! = f~n?] \end{zed}";
+    let sized = r"\begin{axdef} most : \nat \end{axdef} \begin{zed} T ::= sized \ldata 0 \upto most \rdata \also
+        Make \defs [n? : \nat; t! : T | t! = sized~n?] \also Most \defs [n! : \nat | n! = most] \end{zed}";
+    for command in ["check", "trace"] {
+        judge(command, recursive, "n?,m!\n1,5 => pass\n2,7 => pass\n0,4 => fail\n3,9 => pass");
+        judge(command, sized, "_op,n?,t!,n!\nMake,7,sized 7, => pass\nMost,,,3 => fail\nMost,,,9 => pass");
+    }
+    judge("check", recursive, "k,n?,m!\n3,1,5 => pass\n4,1,5 => fail\n4,1,6 => pass");
+}
+
+#[test]
 fn a_log_that_shows_nothing_is_an_error() {
     let (scratch, spec) = (Scratch::new(), corpus("traps/refusal.tex"));
     scratch

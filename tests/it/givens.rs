@@ -1,7 +1,9 @@
 //! A given set has one value for a whole log.
 
+use zoracle::Model;
+
 use crate::check::judge;
-use crate::common::Scratch;
+use crate::common::{Scratch, corpus};
 
 const TABLE: &str = r"\begin{zed} [X] \also S \defs [f : X \fun \nat] \also
     Init \defs [S' | \forall x : X @ f'~x = 0] \also
@@ -13,6 +15,20 @@ const POOL: &str = r"\begin{zed} [X] \also R ::= ok | none \also S \defs [used :
     New \defs [\Delta S; x! : X | x! \notin used \land used' = used \cup \{ x! \}] \also
     Drop \defs [\Delta S; x? : X | used' = used \setminus \{ x? \}] \also
     Room \defs [\Xi S; r! : R | used = X \land r! = none \lor used \neq X \land r! = ok] \end{zed}";
+
+#[test]
+fn elements_are_remembered_only_where_a_row_may_limit_their_set() {
+    let count = |model: Model| model.limitable_sets().len();
+    let options = Default::default();
+    for spec in ["examples/bank", "logged/cards", "systems/library", "systems/builds", "real/table"] {
+        assert_eq!(
+            count(Model::load(corpus(&format!("{spec}.tex")).as_ref(), &options).unwrap()),
+            0,
+            "{spec}"
+        );
+    }
+    assert_eq!([TABLE, POOL].map(|spec| count(Model::from_text(spec, &options).unwrap())), [1, 1]);
+}
 
 #[test]
 fn a_total_function_shows_its_set_whole() {

@@ -19,6 +19,8 @@ pub struct Reducer<'c> {
     model: &'c Model,
     /// The slots of `x` and `x'`, for each variable that the question leaves unchanged in every branch.
     unchanged: Vec<(usize, usize)>,
+    /// The constants that constructors or recursive definitions use, with their slots.
+    unseen: Vec<(usize, Var)>,
     pub narrower: Narrower,
 }
 
@@ -38,7 +40,16 @@ impl<'c> Reducer<'c> {
         let slot = |var| narrower.program.slot(var);
         let unchanged =
             twins.into_iter().filter_map(|(before, after)| slot(before).zip(slot(after))).collect();
-        Reducer { model, unchanged, narrower }
+        let spec = model.spec();
+        let arguments = spec
+            .free_types
+            .values()
+            .flat_map(|free| &free.branches)
+            .filter_map(|branch| branch.argument.as_ref());
+        let definitions = spec.constants.iter().filter_map(|constant| model.theory.recursive(&constant.var));
+        let used = arguments.chain(definitions).flat_map(Term::free_vars).unique();
+        let unseen = used.filter_map(|var| Some((slot(var)?, var.clone()))).collect();
+        Reducer { model, unchanged, unseen, narrower }
     }
 
     /// Gives nothing where the known values alone rule the case out.
@@ -69,7 +80,8 @@ impl<'c> Reducer<'c> {
         };
         cells.truncate(case.cells.len());
         // Simplifying a constructor brings in its declared set, and so the constants that this mentions.
-        let facts = facts.iter().map(|fact| self.with_constants(fact, case)).collect_vec();
+        let facts = facts.iter().map(|fact| self.with_constants(fact, case));
+        let facts = facts.flat_map(|fact| self.naming_unseen(fact, case)).collect_vec();
         facts.iter().all(|fact| fact.as_bool() != Some(false)).then_some(Residue { facts, cells })
     }
 
@@ -79,6 +91,32 @@ impl<'c> Reducer<'c> {
             Some((var.clone(), cell.term(self.model.spec(), &var.ty)?))
         };
         fact.substitute(&fact.free_vars().iter().filter(|var| var.is_global()).filter_map(meaning).collect())
+    }
+
+    /// The fact, made to mention each constant on which it depends through a definition.
+    fn naming_unseen(&self, fact: Term, case: &Case) -> Vec<Term> {
+        if self.unseen.is_empty() {
+            return vec![fact];
+        }
+        let needed = self.model.theory.relevant([&fact]).0;
+        let (mut given, mut open) = (Vec::new(), Vec::new());
+        for (slot, var) in self.unseen.iter().filter(|(_, var)| needed.contains(var) && !fact.mentions(var)) {
+            let constant = Term::var(var);
+            match case.cells[*slot].value() {
+                Some(value) => {
+                    given.push(constant.equals(&value.to_term(self.model.spec(), &var.ty)).negated())
+                }
+                None => open.push(constant.equals(&constant)),
+            }
+        }
+        // What holds for the value that this row has says nothing of a row with another.
+        let fact = if fact.free_vars().iter().any(Var::is_global) {
+            Term::or(given.into_iter().chain([fact]))
+        } else {
+            fact
+        };
+        let named = (!open.is_empty()).then(|| Term::and(open.into_iter().chain([fact.clone()])));
+        named.into_iter().chain([fact]).collect()
     }
 
     /// An equation for each hidden variable that now has a value.
