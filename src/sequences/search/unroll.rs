@@ -33,8 +33,7 @@ impl<'s> Unroller<'s> {
     /// Tries every open goal with no call before it, then with one, and so on, while the budget lasts.
     pub fn complete(&mut self, explorer: &mut Explorer) {
         for (calls, goal) in (0..=MAX_CALLS).cartesian_product(explorer.agenda()) {
-            let is_worth_it = calls == 0 || self.system.options.thorough || self.system.goals[goal].is_domain;
-            let Some(nearest) = explorer.nearest[goal].clone().filter(|_| is_worth_it) else { continue };
+            let Some(nearest) = explorer.nearest[goal].clone() else { continue };
             // The run may have passed a point of no return, so its last calls, or all, are also solved anew.
             let earlier = std::iter::successors(Some(&nearest), |trail| Some(trail.last()?.0));
             let lengths = [nearest.length(), nearest.length().saturating_sub(calls), 0];
