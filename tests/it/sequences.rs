@@ -146,6 +146,12 @@ fn past_its_deadline_a_system_is_unsplit_and_still_gives_calls() {
 }
 
 #[test]
+fn an_input_is_as_large_as_its_limit() {
+    let spec = r"\begin{zed} [ROW] \also Load \defs [rows? : \seq ROW; n! : \nat | \# rows? \leq 50 \land n! = \# rows?] \end{zed}";
+    assert!(written(spec, &[]).runs.iter().flatten().any(|row| row["n!"] == 50));
+}
+
+#[test]
 fn exact_inputs_are_found_under_one_value_of_a_constant() {
     let Written { ran, runs } = written(SAFE, &["--tactics", "none"]);
     ran.says("all that follows is for limit = ").says("Open: domains: 1 reached");

@@ -147,7 +147,7 @@ impl<'a> Induction<'a> {
         let kept = Outline::of(model, operation, &given);
         let primes = operation.with_role(Role::After).map(|each| (unprimed(&each.var), Term::var(&each.var)));
         let primes = primes.filter(|(before, _)| !kept.keeps(before)).collect();
-        let session = model.session(operation).hasty().within(system.allowance(model.operations.len()));
+        let session = model.session(operation).within(system.allowance(model.operations.len()));
         Induction { system, session, given, primes }
     }
 

@@ -82,8 +82,9 @@ impl<'s> Unroller<'s> {
             system.actions[op].inputs.iter().map(move |&slot| at(system.var(slot), time))
         });
         let Model { theory, solver, .. } = &system.hurried;
-        let mut session =
-            Session::new(theory, &inputs.unique().collect_vec(), &[], solver).hasty().within(STEPS.1);
+        let session = Session::new(theory, &inputs.unique().collect_vec(), &[], solver).within(STEPS.1);
+        // The dear engines find an input of a stated size, but are too slow for several calls at once.
+        let mut session = if calls == 0 { session } else { session.hasty() };
         let outcome = session.decide(&literals);
         self.left = self.left.saturating_sub(STEPS.0 + session.spent());
         let Outcome::Witness(values) = outcome else { return None };
