@@ -103,7 +103,14 @@ impl<'a> Decoder<'a> {
                     _ => Value::total(table.declared.clone(), points, default),
                 })
             }
-            _ => self.members(&*self.encoder.list(set.set()).ok()?, member),
+            form => match (self.encoder.list(set.set()), form) {
+                (Ok(cells), _) => self.members(&cells, member),
+                // A member that the terms spell out may be infinite.
+                (_, Form::Op(term, _) | Form::Comprehension(term, _)) if term.free_vars().is_empty() => {
+                    evaluate(&self.encoder.theory, term, &Assignment::new()).ok()
+                }
+                _ => None,
+            },
         }
     }
 

@@ -34,7 +34,7 @@ use crate::smt::{Context, Work};
 use crate::{Assignment, Theory, Value};
 
 /// How many more times the steps of a question that defeats every engine are taken off the allowance.
-const FORFEIT: u64 = 5;
+const FORFEIT: u64 = 2;
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {

@@ -133,6 +133,7 @@ fn quantifiers_over_infinite_sets_have_witnesses() {
         r"f : \nat_1 \fun A; n : \nat ‖ n = 3 \land (\forall i, j : 1 \upto n @ i \neq j \implies f~i \neq f~j)",
         r"f : \nat \fun \nat ‖ f~3 = 9 \land (\forall n : \nat @ f~n > 5)",
         r"f, g : \nat \fun A; a : A ‖ g = f \oplus \{2 \mapsto a\} \land g \neq f",
+        r"r : Colour \rel (\nat \fun \nat) ‖ r \neq \emptyset \land r \subseteq \{red \mapsto (\lambda n : \nat @ 0), green \mapsto (\lambda n : \nat @ 0), blue \mapsto (\lambda n : \nat @ 0)\}",
         r"f : \seq A \fun \nat; q : \seq A ‖ f~q > f~(tail~q)",
         r"q : \seq \nat ‖ q \neq \langle \rangle \land (\exists p : \seq \nat @ \# p > 1 \land p \cat p = q)",
     ]);
@@ -218,6 +219,8 @@ fn a_collection_is_taken_to_be_finite_unless_it_is_forced_not_to_be() {
 fn a_loose_generic_constant_is_never_taken_to_be_undefined() {
     let open = [
         r"s : \power A; a : A ‖ \# s = 2 \land a = any[s]",
+        r"a, b : A ‖ a \neq b \land any[\{a, b\}] = a",
+        r"a, b : A ‖ a \neq b \land any[\{a, b\}] = b",
         r"a : A ‖ a = any[\{root, guest\}] \land root \neq guest",
     ];
     check(&open, |outcome| !matches!(outcome, Outcome::Impossible(_)));

@@ -147,7 +147,13 @@ impl Encoder {
             (Op::Construct(branch), _) => self.construct(ty, branch, args.first().copied()),
             (Op::Open(branch), &[value]) => self.open_branch(terms[0].ty(), branch, value),
             (Op::Apply, &[Val::Set(relation), point]) => self.apply(relation, point),
-            (Op::The | Op::Choose | Op::Loose, &[Val::Set(set)]) => {
+            // `some_element` may settle on a member, and this one must be left open.
+            (Op::Loose, &[Val::Set(set)]) => {
+                let any = self.attribute("loose", set, &[], ty);
+                let value = self.choose(self.member(set, any), any, self.some_element(set));
+                Partial { defined: self.member(set, value), value }
+            }
+            (Op::The | Op::Choose, &[Val::Set(set)]) => {
                 let value = self.some_element(set);
                 let alone = self.when(Id::bool(op == Op::The), || self.all(set, &|x| self.equal(x, value)));
                 Partial { defined: self.and([self.member(set, value), alone]), value }

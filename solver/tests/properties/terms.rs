@@ -126,7 +126,8 @@ impl Terms {
         let (op, types, mut instance) = self.rng.choice(fitting).unwrap();
         let types: Vec<Type> =
             types.map(|text| self.instantiate(&mut expand(text).chars(), &mut instance)).collect();
-        Term::op(op, types.iter().map(|ty| self.term(ty, depth)), ty.clone())
+        let term = Term::op(op, types.iter().map(|ty| self.term(ty, depth)), ty.clone());
+        if op == Choose { without_choice(term) } else { term }
     }
 
     fn instantiate(&mut self, pattern: &mut Chars, instance: &mut Instance) -> Type {
@@ -202,6 +203,13 @@ impl Terms {
             _ => Term::op(Tuple, ty.parts().into_iter().map(|part| self.leaf(part)), ty.clone()),
         }
     }
+}
+
+/// `Choose` is for where every choice gives the same, so it is drawn only for a set of one element.
+fn without_choice(choice: Term) -> Term {
+    let ty = choice.ty().clone();
+    let is_single = Term::op(The, choice.children().cloned(), ty.clone()).defined();
+    Term::op(If, [is_single, choice, Term::op(Undefined, [], ty.clone())], ty)
 }
 
 fn expand(pattern: &str) -> String {

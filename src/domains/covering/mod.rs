@@ -43,16 +43,17 @@ pub(super) fn covering_domains(model: &Model, operation: &Operation, cases: &Cas
         return (outermost(cover.found), extent);
     }
 
-    // Each case is tried where it first stands, and elsewhere only if it is infeasible there.
+    // Each case is tried where it first stands, and elsewhere only if it is infeasible there. The
+    // chunks differ widely in cost, so their shares are larger than equal ones.
     let first = (0..targets.len()).unique_by(|&index| targets[index].key()).collect_vec();
     let parts =
         first.par_chunks(first.len().div_ceil(CHUNKS).max(1)).with_max_len(1).flat_map_iter(|chunk| {
-            let mut cover = cover(CHUNKS);
+            let mut cover = cover(CHUNKS / 4);
             cover.each_case(chunk.iter().copied().filter(|&index| targets[index].is_taken));
             cover.found
         });
     let parts: Vec<Domain> = parts.collect();
-    let mut cover = cover(2);
+    let mut cover = cover(1);
     parts.into_iter().for_each(|domain| cover.add(domain));
     cover.each_case((0..targets.len()).filter(|index| targets[*index].is_taken && !first.contains(index)));
     (outermost(cover.found), Extent::Cases)
