@@ -45,7 +45,9 @@ def run(bench: Bench) -> None:
     cost = bench.zoracle("run", *spec, "--max-steps", calls, "--", bench.example("queue_adapter"))
     row(f"{calls:,}", *cost.cells(), f"{calls / cost.wall:,.0f}")
 
-    heading(f"`run`, {calls:,} calls to a Python program, whose time is included", "spec", *COST, "calls a second")
+    heading(
+        f"`run`, {calls:,} calls to a Python program, whose time is included", "spec", *COST, "calls a second"
+    )
     for path in sorted([*CORPORA.glob("systems/*.tex"), *CORPORA.glob("real/*.tex")]):
         program: list[Word] = [sys.executable, path.with_suffix(".py"), "--hidden"]
         cost = bench.zoracle("run", path, "--max-steps", calls, "--", *program)
