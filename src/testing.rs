@@ -54,5 +54,5 @@ pub fn trace(model: &Model, rows: impl IntoIterator<Item = impl Display>) -> Res
 fn log<'c>(catalog: &'c Catalog<'c>, rows: impl IntoIterator<Item = impl Display>) -> Result<Log<'c>> {
     // JSON has line breaks only between its tokens.
     let lines = rows.into_iter().map(|row| row.to_string().replace(['\r', '\n'], " ") + "\n").join("");
-    Log::from_reader(Path::new("the rows.jsonl"), Cursor::new(lines), catalog, &LogOptions::default())
+    Log::from_reader(Path::new("rows.jsonl"), Cursor::new(lines), catalog, &LogOptions::default())
 }
