@@ -132,3 +132,14 @@ fn threads_and_shards_keep_to_the_one_value() {
     check(&["--shard=2/2"]).exits(2).says("--set X=");
     check(&["--shard=2/2", "--set", "X=[0,1,3]"]).exits(0);
 }
+
+#[test]
+fn a_set_with_forgotten_elements_is_never_taken_whole() {
+    let model = Model::from_text(POOL, &Default::default()).unwrap();
+    let many = |from: u32| (from..from + 1000).map(|n| format!(r#""x{n}""#)).collect::<Vec<_>>().join(",");
+    let named = (0..66).map(|n| format!(r#"{{"_op":"Drop","used":[{}],"x?":"x0"}}"#, many(n * 1000)));
+    let last = r#"{"_op":"Room","used":["x0"],"r!":"none"}"#.to_owned();
+    let judged = zoracle::check(&model, named.chain([last])).unwrap();
+    assert_eq!(judged.iter().position(|row| !row.passed()), Some(66));
+    assert!(judged[66].to_string().starts_with("unknown") && judged[66].reason.contains("--set"));
+}

@@ -81,6 +81,10 @@ impl Knowledge {
         globals: &Assignment,
         sets: &BTreeSet<Var>,
     ) -> Admission {
+        if let Some(set) = sets.iter().find(|set| self.members.has_lost_count(set)) {
+            let advice = "earlier rows named too many of its elements to remember; give it with --set";
+            return Admission::Unknown(format!("it depends on all of {}, and {advice}", set.name));
+        }
         let members = sets.iter().flat_map(|set| self.members.facts(set));
         let members =
             members.map(|(row, term)| self.fact(solver.model.spec(), term, globals, row)).collect_vec();

@@ -125,6 +125,7 @@ impl Knowledge {
         row: &Row,
         known: &[(Var, Value)],
     ) -> Admission {
+        self.members.keep_count(|set| self.witness.contains_key(set));
         let new = self.members.new_in(catalog, row, known);
         let is_lacking = |(set, element): &&(Var, Value)| {
             self.witness.get(set).and_then(Value::as_set).is_some_and(|guess| !guess.contains(element))

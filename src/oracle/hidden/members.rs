@@ -8,21 +8,27 @@ use zoracle_solver::value::Set;
 use crate::oracle::case::recorded;
 use crate::rows::{Catalog, Row};
 
-/// So many elements of one set are remembered.
+/// So many elements of one set are remembered while no row has limited it.
 const MAX_MEMBERS: usize = 1 << 16;
 
-/// For each carrier, a function from an element to the first row that named it. Cheap to clone.
+/// Cheap to clone.
 #[derive(Clone, Debug, Default)]
-pub struct Members(Vec<(Var, Set)>);
+pub struct Members {
+    /// For each carrier, a function from an element to the first row that named it.
+    named: Vec<(Var, Set)>,
+    /// The carriers of which every element is remembered, however many.
+    limited: Vec<Var>,
+}
 
 impl Members {
     pub fn new(catalog: &Catalog) -> Members {
-        Members(catalog.limitable_sets().iter().map(|set| (set.clone(), Set::default())).collect())
+        let named = catalog.limitable_sets().iter().map(|set| (set.clone(), Set::default())).collect();
+        Members { named, limited: Vec::new() }
     }
 
     /// The carriers that are not among the `known`.
     pub fn open<'a>(&'a self, known: &'a [(Var, Value)]) -> impl Iterator<Item = &'a Var> {
-        self.0.iter().map(|(set, _)| set).filter(|set| known.iter().all(|(other, _)| other != *set))
+        self.named.iter().map(|(set, _)| set).filter(|set| known.iter().all(|(other, _)| other != *set))
     }
 
     /// The elements that the row is the first to name, of the sets that are not `known`.
@@ -32,7 +38,7 @@ impl Members {
         for (set, named) in self
             .open(known)
             .filter_map(|set| Some((set, self.of(set)?)))
-            .filter(|(_, named)| named.len() < MAX_MEMBERS)
+            .filter(|(set, _)| !self.has_lost_count(set))
         {
             for (each, value) in recorded(catalog.operation(call.op), call) {
                 each_element(catalog.model().spec(), value, &each.var.ty, set, &mut |element| {
@@ -44,9 +50,20 @@ impl Members {
     }
 
     pub fn add(&mut self, set: &Var, element: Value, row: u64) {
-        if let Some((_, named)) = self.0.iter_mut().find(|(other, _)| other == set) {
+        if let Some((_, named)) = self.named.iter_mut().find(|(other, _)| other == set) {
             *named = named.overridden(&Set::from_pairs([(element, Value::Int(row as i64))]));
         }
+    }
+
+    /// Whether rows may have named elements that are not remembered.
+    pub fn has_lost_count(&self, set: &Var) -> bool {
+        self.of(set).is_some_and(|named| named.len() >= MAX_MEMBERS) && !self.limited.contains(set)
+    }
+
+    /// From now on, remembers every element of the sets that are `limited`.
+    pub fn keep_count(&mut self, is_limited: impl Fn(&Var) -> bool) {
+        let sets = self.open(&[]).filter(|set| is_limited(set) && !self.limited.contains(set));
+        self.limited.extend(sets.cloned().collect::<Vec<_>>());
     }
 
     pub fn includes(&self, set: &Var, elements: &Set) -> bool {
@@ -60,7 +77,7 @@ impl Members {
     }
 
     fn of(&self, set: &Var) -> Option<&Set> {
-        self.0.iter().find(|(other, _)| other == set).map(|(_, named)| named)
+        self.named.iter().find(|(other, _)| other == set).map(|(_, named)| named)
     }
 }
 
