@@ -121,7 +121,7 @@ impl Session {
         self
     }
 
-    /// The work done so far by all the engines. It is the same on every machine, and about four
+    /// The work done so far by all the engines. It is the same on every machine, and about five
     /// million steps take a second.
     pub fn spent(&self) -> u64 {
         self.context.meter().spent()
