@@ -91,19 +91,22 @@ impl<'c> Log<'c> {
 
     /// Runs `work` on each batch of rows in rayon's global pool, and gives the results to `sink` on this
     /// thread, in the log's order and as they come. Where batches begin depends on how the bytes arrive.
-    ///
-    /// This thread only waits and sinks, so it must not be the pool's only one.
     pub fn process<T: Send>(
         &self,
         work: impl Fn(Rows) -> T + Sync,
         mut sink: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
-        let work = &work;
+        let (work, source) = (&work, || self.source.lock().unwrap_or_else(PoisonError::into_inner));
+        // A worker that waited here might wait for itself, so it does the work instead.
+        if rayon::current_thread_index().is_some() {
+            return source()
+                .try_for_each(|batch| sink(work(self.rows(&batch.map_err(Error::file(&self.path))?))));
+        }
         // The queue holds a receiver for each batch under way, and its bound keeps the memory flat.
         let (queue, under_way) = mpsc::sync_channel(2 * rayon::current_num_threads() + 2);
         let feed = move || {
             rayon::in_place_scope(|pool| {
-                for batch in &mut *self.source.lock().unwrap_or_else(PoisonError::into_inner) {
+                for batch in &mut *source() {
                     let (batch, (result, receiver)) = (batch?, mpsc::sync_channel(1));
                     if queue.send(receiver).is_err() {
                         break;

@@ -285,3 +285,11 @@ fn damaged_logs_read_alike_however_they_arrive() {
         assert!(read_with("log", &bytes, &options).len() <= bytes.len().max(1));
     }
 }
+
+#[test]
+fn logs_can_be_judged_on_every_worker_at_once() {
+    let spec = r"\begin{schema}{Next} n?, m! : \nat \where m! = n? + 1 \end{schema}";
+    let model = zoracle::Model::from_text(spec, &Default::default()).unwrap();
+    let passed = rayon::broadcast(|_| zoracle::check(&model, [r#"{"n?":1,"m!":2}"#]).unwrap()[0].passed());
+    assert!(passed.into_iter().all(|passed| passed));
+}
