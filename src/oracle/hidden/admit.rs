@@ -93,10 +93,15 @@ impl Knowledge {
             sets.contains(set) || self.witness.contains_key(set) && !globals.contains_key(set)
         });
         related.extend(&members);
+        // A set that this row carries need not hold what earlier rows named, so those facts are only tested.
+        let is_outside = |(set, element): (Var, Value)| {
+            globals.get(&set).and_then(Value::as_set).is_some_and(|own| !own.contains(&element))
+        };
+        let apart = related.extract_if(.., |fact| named_in(&fact.term).any(is_outside)).collect_vec();
         for size in WINDOWS {
             let (near, far) = related.split_at(size.min(related.len()));
             let window = || new.iter().chain(near.iter().copied());
-            let outer: FxHashSet<&Var> = far.iter().flat_map(|fact| fact.symbols()).collect();
+            let outer: FxHashSet<&Var> = far.iter().chain(&apart).flat_map(|fact| fact.symbols()).collect();
             let free = self.pinned(window(), globals, |symbol| self.settled.contains(symbol));
             let edge =
                 self.pinned(window(), &free, |symbol| outer.contains(symbol) || self.frozen.contains(symbol));
@@ -113,7 +118,8 @@ impl Knowledge {
                         let is_changed = |symbol: &Var| {
                             changes.get(symbol).is_some_and(|value| self.witness.get(symbol) != Some(value))
                         };
-                        let touched = far.iter().copied().filter(|fact| fact.symbols().any(is_changed));
+                        let touched =
+                            far.iter().chain(&apart).copied().filter(|fact| fact.symbols().any(is_changed));
                         broken = self.untrue(solver, &touched.collect_vec(), &changes);
                         if broken.is_empty() && !self.frozen.iter().any(is_changed) {
                             return Admission::Fits(changes);
