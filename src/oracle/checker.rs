@@ -118,7 +118,9 @@ impl<'c> Checker<'c> {
         let value =
             |constant: &Var| constants.iter().find(|(var, _)| var == constant).map(|(_, value)| value);
         let missing = || calls.iter().flat_map(|call| missing_constants(catalog.operation(call.op), call));
-        if let ([call], Engine::Auto) = (calls, self.options.engine)
+        let is_auto = self.options.engine == Engine::Auto;
+        if let [call] = calls
+            && (is_auto || missing().next().is_none() && carriers.len() == row.carriers.len())
             && missing().all(|(_, constant)| value(constant).is_some())
         {
             let variables = catalog.operation(call.op).variables.iter().zip(&call.values);
@@ -128,7 +130,8 @@ impl<'c> Checker<'c> {
                 carriers,
             );
             if search.exists(Question::of_row(row.refused)) == Some(true) {
-                return Some(self.pass(row, Some(call.op)));
+                // The other engine takes from this only that no set of the log's matters to the row.
+                return Some(if is_auto { self.pass(row, Some(call.op)) } else { self.judge_alone(row) });
             }
         }
         let is_alone =
