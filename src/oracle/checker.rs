@@ -8,7 +8,7 @@ use zoracle_solver::Value;
 
 use super::case::{Case, missing_constants};
 use super::explain::{self, Diagnosis, Failure};
-use super::hidden::{Admission, Clash, Knowledge, Members, Residue};
+use super::hidden::{Admission, Clash, Knowledge, Members, Residue, confined};
 use super::observer::Observer;
 use super::question::Question;
 use super::shortcut::Shortcuts;
@@ -225,8 +225,18 @@ impl<'c> Checker<'c> {
     fn learn(&mut self, row: &Row, case: &Case, residues: Vec<Residue>) -> Admission {
         let Stepper { catalog, solver, .. } = &mut self.stepper;
         let residues = residues.into_iter().map(|residue| Residue { cells: Vec::new(), ..residue }).collect();
-        let facts = Residue::either(residues, &[], catalog.model(), &mut self.knowledge).facts;
-        let globals = case.globals(catalog.operation(case.op()));
+        let mut facts = Residue::either(residues, &[], catalog.model(), &mut self.knowledge).facts;
+        let mut globals = case.globals(catalog.operation(case.op()));
+        if !row.carriers.is_empty() {
+            // The sets are this row's alone, while what it shows of the constants holds for every row.
+            if let admission @ (Admission::Clash(_) | Admission::Unknown(_)) =
+                Knowledge::default().admit(solver, &facts, &globals)
+            {
+                return admission;
+            }
+            facts = confined(catalog.model().spec(), &facts, &row.carriers);
+            row.carriers.iter().for_each(|(set, _)| _ = globals.remove(set));
+        }
         let admission = self.knowledge.learn(solver, facts, &globals, row.number);
         if self.knowledge.is_untidy(0) {
             self.knowledge.tidy(std::iter::empty());

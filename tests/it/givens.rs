@@ -143,3 +143,24 @@ fn a_set_with_forgotten_elements_is_never_taken_whole() {
     assert_eq!(judged.iter().position(|row| !row.passed()), Some(66));
     assert!(judged[66].to_string().starts_with("unknown") && judged[66].reason.contains("--set"));
 }
+
+#[test]
+fn what_a_row_shows_of_a_constant_rests_on_the_set_that_it_carries() {
+    let spec = r"\begin{zed} [X] \end{zed} \begin{axdef} c : \nat \end{axdef} \begin{zed}
+        Pick \defs [n? : \nat | \exists s : \finset X @ \# s = c + n?] \also
+        All \defs [f? : X \pfun \nat | \forall x : X @ x \in \dom f? \land f?~x < c] \also
+        Tell \defs [m! : \nat | m! = c] \end{zed}";
+    let sizes = r#"
+        {"_op":"Pick","X":["a"],"n?":0} => pass
+        {"_op":"Pick","X":["a","b","c"],"n?":0} => pass
+        {"_op":"Tell","X":["a","b","c"],"m!":3} => fail
+        {"_op":"Tell","m!":1} => pass"#;
+    judge("check", spec, sizes);
+    let tables = r#"
+        {"_op":"All","X":["a"],"f?":{"a":1}} => pass
+        {"_op":"All","X":["a","b"],"f?":{"a":3,"b":4}} => pass
+        {"_op":"All","X":["c","d"],"f?":{"c":0}} => outside
+        {"_op":"Tell","m!":4} => fail
+        {"_op":"Tell","m!":5} => pass"#;
+    judge("check", spec, tables);
+}

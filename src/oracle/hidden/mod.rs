@@ -7,6 +7,7 @@
 
 mod admit;
 mod condense;
+mod confine;
 mod fact;
 mod knowledge;
 mod linear;
@@ -18,6 +19,7 @@ mod solve;
 mod spread;
 
 pub use admit::{Admission, Clash};
+pub use confine::confined;
 pub use knowledge::Knowledge;
 pub use members::Members;
 pub use narrow::{Narrower, Settled};
