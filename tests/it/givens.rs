@@ -163,4 +163,8 @@ fn what_a_row_shows_of_a_constant_rests_on_the_set_that_it_carries() {
         {"_op":"Tell","m!":4} => fail
         {"_op":"Tell","m!":5} => pass"#;
     judge("check", spec, tables);
+    let runs = r#"{"_trace":1,"_op":"All","X":["a"],"f?":{"a":1}}
+        {"_trace":2,"_op":"All","X":["a","b"],"f?":{"a":3,"b":4}}"#;
+    let judged = zoracle::trace(&Model::from_text(spec, &Default::default()).unwrap(), runs.lines()).unwrap();
+    assert_eq!(judged.iter().map(|row| row.verdict.word()).collect::<Vec<_>>(), ["pass", "unknown"]);
 }

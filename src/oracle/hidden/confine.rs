@@ -21,7 +21,7 @@ impl Sets {
         let term = term.map_children(|child| self.confine(child));
         match term.kind() {
             Kind::Op(Op::Carrier, _) => term.ty().element().and_then(|ty| self.values(ty)).unwrap_or(term),
-            Kind::Bind(binder, Scope { vars, guard, body }) => {
+            Kind::Bind(binder, Scope { vars, guard, body }) if self.memberships(vars).next().is_some() => {
                 let guard = Term::and(self.memberships(vars).chain([guard.clone()]));
                 term.with_kind(Kind::Bind(*binder, Scope { vars: vars.clone(), guard, body: body.clone() }))
             }

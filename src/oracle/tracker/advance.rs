@@ -11,7 +11,7 @@ use super::{Run, Tracker};
 use crate::model::Role;
 use crate::oracle::Engine;
 use crate::oracle::case::{Cell, recorded};
-use crate::oracle::hidden::{Admission, Clash, Residue};
+use crate::oracle::hidden::{Admission, Clash, Residue, confined};
 use crate::oracle::question::Question;
 use crate::rows::{Call, Row};
 
@@ -136,6 +136,7 @@ impl Tracker<'_> {
         }
         let Some(&(call, _)) = explaining.first() else { return Err(Stuck::Clash(Clash::default())) };
         let (facts, mut states) = self.combine(residues);
+        self.keep_sets_apart(run, &facts)?;
         match self.knowledge.learn(&mut self.stepper.solver, facts, &globals, row) {
             Admission::Fits(_) => self.resolve(&mut states),
             Admission::Clash(clash) => return Err(Stuck::Clash(clash)),
@@ -151,6 +152,30 @@ impl Tracker<'_> {
         }
         run.states = states;
         Ok(explaining)
+    }
+
+    /// Facts are read against the sets of the run at hand. So once some depend on one run's sets, a run with
+    /// other sets cannot be judged by what they show of a constant.
+    fn keep_sets_apart(&mut self, run: &Run, facts: &[Term]) -> Result<(), Stuck> {
+        if !self.is_carried.contains(&false) {
+            return Ok(());
+        }
+        let shared = facts.iter().flat_map(Term::free_vars).find(|var| var.is_global());
+        let other = self.sets_in_facts.iter().find(|set| !run.carriers.contains(set));
+        if let Some((constant, (set, _))) = shared.zip(other) {
+            let (constant, set) = (&constant.name, &set.name);
+            return Err(Stuck::Unknown(format!(
+                "it needs {constant}, which another run ties to its own {set}; give it with --set"
+            )));
+        }
+        let spec = self.stepper.catalog.model().spec();
+        if self.sets_in_facts.is_empty()
+            && !run.carriers.is_empty()
+            && !confined(spec, facts, &run.carriers).starts_with(facts)
+        {
+            self.sets_in_facts = run.carriers.clone();
+        }
+        Ok(())
     }
 
     /// States that rest on the same facts stay a list. Others become one state, with a disjunction.

@@ -43,6 +43,8 @@ pub struct Tracker<'c> {
     runs: IndexMap<Option<Name>, Run, FxBuildHasher>,
     /// For each loose constant, whether a row has carried it. From then on each run has its own.
     is_carried: Vec<bool>,
+    /// The carried sets of the first run whose facts depend on them, and may reach a constant of all runs.
+    sets_in_facts: Vec<(Var, Value)>,
     /// For each place in the state.
     patience: Vec<Patience>,
     /// The initial state without the constants, once it has turned out to be the only one.
@@ -78,6 +80,7 @@ impl<'c> Tracker<'c> {
             knowledge: Knowledge::new(catalog),
             runs: IndexMap::default(),
             is_carried: vec![false; catalog.model().theory.loose().len()],
+            sets_in_facts: Vec::new(),
         }
     }
 
@@ -89,6 +92,7 @@ impl<'c> Tracker<'c> {
         (self.knowledge, self.listing) = (Knowledge::new(self.stepper.catalog), Listing::default());
         self.runs.clear();
         self.is_carried.fill(false);
+        self.sets_in_facts.clear();
         self.patience.fill(Patience::default());
     }
 
