@@ -8,9 +8,6 @@ use super::{SplitOptions, names, splitter};
 use crate::Model;
 use crate::model::Operation;
 
-/// An operation with more distinct subterms than this is large.
-const LARGE: usize = 600;
-
 /// The cases that a domain takes, by number, in ascending order.
 pub type Path = SmallVec<[u32; 6]>;
 
@@ -55,7 +52,7 @@ pub(super) struct Alternative {
 
 impl Cases {
     pub fn of(model: &Model, operation: &Operation, options: &SplitOptions) -> Cases {
-        let large = operation.predicate().subterms().into_iter().unique().count() > LARGE;
+        let large = operation.is_large();
         let (mut root, partial) = splitter::split(model, operation, options.depth, large);
         let titles = names::number(&mut root);
 

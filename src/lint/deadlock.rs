@@ -15,7 +15,9 @@ use crate::sequences::{self, SequenceOptions, System};
 const BUDGET: u64 = 10_000;
 
 pub(super) fn find(model: &Model) -> Option<Remark> {
-    let init = model.init.as_ref().filter(|_| !model.operations.is_empty())?;
+    // The question joins every operation, and with a large one it does not fit in memory.
+    let is_small = !model.operations.is_empty() && !model.operations.iter().any(Operation::is_large);
+    let init = model.init.as_ref().filter(|_| is_small)?;
     let stuck = Term::and(model.operations.iter().map(|operation| enabled(model, operation).not_true()));
     let state = model.operations.iter().flat_map(|operation| operation.with_role(Role::Before));
     let state: Vec<&Variable> = state.unique_by(|variable| &variable.var).collect();

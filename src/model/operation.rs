@@ -62,6 +62,12 @@ impl Operation {
         Ok(Operation { name: schema.name.clone(), span: schema.span, variables, context, body })
     }
 
+    /// Whether it has so many distinct subterms that the solver is asked as little as will do.
+    pub fn is_large(&self) -> bool {
+        const LARGE: usize = 600;
+        self.predicate().subterms().into_iter().collect::<rustc_hash::FxHashSet<_>>().len() > LARGE
+    }
+
     /// The whole predicate: context and body.
     pub fn predicate(&self) -> Term {
         Term::and(self.context.iter().chain([&self.body]).cloned())

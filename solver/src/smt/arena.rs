@@ -4,7 +4,7 @@ use std::hash::BuildHasherDefault;
 
 use dashu_int::IBig;
 use indexmap::IndexMap;
-use rustc_hash::FxHasher;
+use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 use zoracle_grammar::core::Name;
 
@@ -13,6 +13,9 @@ pub struct Arena {
     nodes: IndexMap<Node, Info, BuildHasherDefault<FxHasher>>,
     pub(super) funcs: Vec<Signature>,
     pub(super) sorts: Vec<SortDeclaration>,
+    /// For each integer term, how many numbers it is compared with, and the most of those.
+    comparisons: FxHashMap<Id, u32>,
+    pub(super) most_comparisons: u32,
 }
 
 /// A term. Its arguments have smaller ids.
@@ -100,7 +103,13 @@ impl Id {
 
 impl Default for Arena {
     fn default() -> Arena {
-        let mut arena = Arena { nodes: IndexMap::default(), funcs: Vec::new(), sorts: Vec::new() };
+        let mut arena = Arena {
+            nodes: IndexMap::default(),
+            funcs: Vec::new(),
+            sorts: Vec::new(),
+            comparisons: FxHashMap::default(),
+            most_comparisons: 0,
+        };
         arena.node(Head::Bool(false), &[], Sort::Bool);
         arena.node(Head::Bool(true), &[], Sort::Bool);
         arena.int(0);
@@ -180,9 +189,18 @@ impl Arena {
         let mut unbound: SmallVec<[Id; 4]> = inner.filter(|var| !binds.contains(var)).copied().collect();
         unbound.sort_unstable();
         unbound.dedup();
+        let (is_comparison, next) = (matches!(head, Head::Eq | Head::LessEq), self.nodes.len());
         let entry = self.nodes.entry(Node { head, args: SmallVec::from_slice(args) });
         let id = Id(entry.index() as u32);
         entry.or_insert(Info { sort, unbound });
+        if is_comparison
+            && id.index() == next
+            && args.iter().any(|&arg| self.as_int(arg).is_some())
+            && let Some(&term) = args.iter().find(|&&arg| self.as_int(arg).is_none())
+        {
+            let count = self.comparisons.entry(term).and_modify(|count| *count += 1).or_insert(1);
+            self.most_comparisons = self.most_comparisons.max(*count);
+        }
         id
     }
 }

@@ -56,7 +56,13 @@ struct Engine {
     asserted: usize,
     /// For each assumption, a Boolean constant that implies it.
     switches: FxHashMap<Id, Z3_ast>,
+    /// Whether every atom goes to the theories, with no tracking of which ones matter.
+    is_eager: bool,
 }
+
+/// Eagerness saves time where there are no quantifiers to instantiate, unless one integer is compared with
+/// more numbers than this, as in a large table. Then it costs their square, in work that Z3 does not count.
+const MOST_EAGER_COMPARISONS: u32 = 200;
 
 /// The backstop on time, for the few procedures of Z3 that do not count their steps. It is far
 /// longer than a budget takes, so that answers do not depend on the machine's load.
@@ -175,9 +181,13 @@ impl Solver {
     fn prepare(&mut self, arena: &Arena, assumptions: &[Id]) -> Result<(Z3_solver, Vec<Z3_ast>), String> {
         let context = self.translator.context.clone();
         let z3 = context.raw()?;
+        let is_eager = self.purpose == Purpose::Witnesses && arena.most_comparisons <= MOST_EAGER_COMPARISONS;
+        if self.engine.as_ref().is_some_and(|engine| engine.is_eager != is_eager) {
+            self.restart();
+        }
         let engine = match &mut self.engine {
             Some(engine) => engine,
-            none => none.insert(Engine::start(&context, self.purpose)?),
+            none => none.insert(Engine::start(&context, self.purpose, is_eager)?),
         };
         let fresh =
             self.assertions[engine.asserted..].iter().map(|&formula| self.translator.term(arena, formula));
@@ -219,7 +229,7 @@ impl Drop for Solver {
 }
 
 impl Engine {
-    fn start(context: &Context, purpose: Purpose) -> Result<Engine, String> {
+    fn start(context: &Context, purpose: Purpose, is_eager: bool) -> Result<Engine, String> {
         let z3 = context.raw()?;
         let options = [("ctrl_c", false), ("auto_config", false), ("mbqi", true)];
         // SAFETY: each object is referenced before the next is made.
@@ -233,14 +243,13 @@ impl Engine {
             {
                 Z3_params_set_bool(z3, params, context.symbol(option)?, value);
             }
-            if purpose == Purpose::Witnesses {
-                // Tracking which atoms matter pays only where there are quantifiers to instantiate.
+            if is_eager {
                 Z3_params_set_uint(z3, params, context.symbol("relevancy")?, 0);
             }
             Z3_solver_set_params(z3, raw, params);
             let accepted = context.checked(Some(()));
             Z3_params_dec_ref(z3, params);
-            accepted.map(|()| Engine { raw, asserted: 0, switches: FxHashMap::default() })
+            accepted.map(|()| Engine { raw, asserted: 0, switches: FxHashMap::default(), is_eager })
         }
     }
 }
