@@ -65,7 +65,8 @@ impl Encoder {
     }
 
     pub fn is_overgrown(&self) -> bool {
-        self.arena().size() > MOST_TERMS
+        // Cases whose formulas all fold to a constant fill the tables, and not the arena.
+        self.arena().size().max(self.truths.0.borrow().len() + self.partials.0.borrow().len()) > MOST_TERMS
     }
 
     /// The sort whose values are all those of a type that is no tuple. Those of a set type are *handles*.
