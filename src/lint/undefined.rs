@@ -65,7 +65,7 @@ fn culprit(model: &Model, term: &Term, values: &Assignment) -> Option<Term> {
             .children()
             .find(|child| !child.is_total() && evaluate(theory, child, values) == Err(Stop::Undefined)),
     };
-    match inner.filter(|inner| !matches!(inner.as_op(), Some((Op::Undefined, _)))) {
+    match inner.filter(|inner| !inner.is_undefined()) {
         Some(inner) => culprit(model, inner, values),
         None => Some(term.clone()),
     }

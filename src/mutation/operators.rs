@@ -127,7 +127,7 @@ fn exchanged_operands(spot: &Spot) -> Vec<Term> {
 fn operand_alone(spot: &Spot) -> Vec<Term> {
     let operands = match spot.term.as_op() {
         None | Some((Op::And | Op::Or | Op::Holds | Op::Apply | Op::Mod, _)) => &[],
-        Some((Op::If, [_, _, otherwise])) if matches!(otherwise.as_op(), Some((Op::Undefined, _))) => &[],
+        Some((Op::If, [_, _, otherwise])) if otherwise.is_undefined() => &[],
         Some((Op::If, [_, branches @ ..])) => branches,
         Some((Op::Construct(_), [argument])) if let Some((Op::Tuple, parts)) = argument.as_op() => parts,
         Some((_, operands)) => operands,

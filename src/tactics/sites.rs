@@ -55,7 +55,7 @@ impl Site {
                 vec![self.inner(&args[0], [args[1].opposite()]), self.implied(&args[1], args[0].conjuncts())]
             }
             // The guard of an applied definition is no decision, since it must be true.
-            Kind::Op(Op::If, args) if matches!(args[2].as_op(), Some((Op::Undefined, _))) => {
+            Kind::Op(Op::If, args) if args[2].is_undefined() => {
                 vec![self.inner(&args[1], [])]
             }
             Kind::Op(Op::If, args) => vec![

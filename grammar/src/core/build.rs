@@ -53,9 +53,7 @@ impl Term {
             _ if let Some(value) = self.as_bool() => Term::bool(!value),
             Some((Op::Not, [inner])) => inner.clone(),
             Some((Op::Undefined, _)) => self.clone(),
-            Some((Op::If, [guard, inner, otherwise]))
-                if matches!(otherwise.as_op(), Some((Op::Undefined, _))) =>
-            {
+            Some((Op::If, [guard, inner, otherwise])) if otherwise.is_undefined() => {
                 Term::pred(Op::If, [guard.clone(), inner.opposite(), otherwise.clone()]).at(self.span())
             }
             Some((op, args)) if let Some(op) = op.opposite() => Term::pred(op, args.to_vec()).at(self.span()),

@@ -196,6 +196,11 @@ impl Term {
         }
     }
 
+    /// Whether this is the literal *undefined*. Other terms may lack a value too.
+    pub fn is_undefined(&self) -> bool {
+        matches!(self.as_op(), Some((Op::Undefined, _)))
+    }
+
     pub fn as_var(&self) -> Option<&Var> {
         match self.kind() {
             Kind::Var(var) => Some(var),

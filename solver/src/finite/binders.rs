@@ -100,9 +100,7 @@ impl Encoder {
 fn scope_of(comprehension: &Term) -> Scope {
     let Kind::Bind(_, scope) = comprehension.kind() else { unreachable!("a comprehension is a binder") };
     match scope.body.as_op() {
-        Some((Op::If, [condition, body, otherwise]))
-            if matches!(otherwise.as_op(), Some((Op::Undefined, _))) =>
-        {
+        Some((Op::If, [condition, body, otherwise])) if otherwise.is_undefined() => {
             let guard = Term::and([scope.guard.clone(), condition.clone()]);
             Scope { vars: scope.vars.clone(), guard, body: body.clone() }
         }

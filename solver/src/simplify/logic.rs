@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use zoracle_grammar::core::{Op, Term, Type};
 
-use super::{Keep, Simplifier, as_guarded, guarded, is_undefined, undefined_like};
+use super::{Keep, Simplifier, as_guarded, guarded, undefined_like};
 
 impl Simplifier<'_> {
     /// The simplified term, if its operator is a connective.
@@ -20,7 +20,7 @@ impl Simplifier<'_> {
                 implication(self.exact(premise), self.run(conclusion, keep))
             }
             (Op::Iff, [left, right]) => equivalence(self.exact(left), self.exact(right)),
-            (Op::If, [condition, value, otherwise]) if is_undefined(otherwise) => {
+            (Op::If, [condition, value, otherwise]) if otherwise.is_undefined() => {
                 self.guard(condition, value, keep)
             }
             (Op::If, [condition, then, otherwise]) => {
@@ -29,7 +29,7 @@ impl Simplifier<'_> {
                     Some(taken) => self.run(if taken { then } else { otherwise }, keep),
                     None => {
                         let (then, otherwise) = (self.run(then, keep), self.run(otherwise, keep));
-                        if is_undefined(&otherwise) {
+                        if otherwise.is_undefined() {
                             return Some(self.guard(&condition, &then, keep));
                         }
                         Term::op(Op::If, [condition, then, otherwise], term.ty().clone())
@@ -59,7 +59,7 @@ impl Simplifier<'_> {
         match condition.as_bool() {
             Some(true) => value,
             Some(false) => undefined_like(&value),
-            None if is_undefined(&value) => value,
+            None if value.is_undefined() => value,
             None => guarded(condition, value),
         }
     }
@@ -112,7 +112,7 @@ fn equivalence(left: Term, right: Term) -> Term {
 }
 
 fn is_guard(predicate: &Term) -> bool {
-    is_undefined(predicate) || as_guarded(predicate).is_some()
+    predicate.is_undefined() || as_guarded(predicate).is_some()
 }
 
 /// The `e` of `e = e`, which says only that `e` is defined.

@@ -109,10 +109,6 @@ fn undefined_like(term: &Term) -> Term {
     Term::op(Op::Undefined, [], term.ty().clone())
 }
 
-fn is_undefined(term: &Term) -> bool {
-    matches!(term.as_op(), Some((Op::Undefined, _)))
-}
-
 /// `value` where `condition` is true, and undefined elsewhere.
 fn guarded(condition: Term, value: Term) -> Term {
     let (ty, otherwise) = (value.ty().clone(), undefined_like(&value));
@@ -121,7 +117,7 @@ fn guarded(condition: Term, value: Term) -> Term {
 
 fn as_guarded(term: &Term) -> Option<(&Term, &Term)> {
     match term.as_op()? {
-        (Op::If, [condition, value, otherwise]) if is_undefined(otherwise) => Some((condition, value)),
+        (Op::If, [condition, value, otherwise]) if otherwise.is_undefined() => Some((condition, value)),
         _ => None,
     }
 }

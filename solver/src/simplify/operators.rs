@@ -3,7 +3,7 @@
 use dashu_int::IBig;
 use zoracle_grammar::core::{Binder, Kind, Op, Scope, Term};
 
-use super::{Keep, Simplifier, as_guarded, guarded, is_undefined, strict_in, undefined_like};
+use super::{Keep, Simplifier, as_guarded, guarded, strict_in, undefined_like};
 
 impl Simplifier<'_> {
     pub(super) fn operator(&mut self, term: &Term, keep: Keep) -> Term {
@@ -129,7 +129,7 @@ fn as_pair(term: &Term) -> Option<(&Term, &Term)> {
 
 /// `f(if c then t else undefined)  →  if c then f(t) else undefined`.
 fn float_guards(term: &Term) -> Option<Term> {
-    if term.children().any(is_undefined) {
+    if term.children().any(Term::is_undefined) {
         return Some(undefined_like(term));
     }
     let guards: Vec<Term> = term.children().filter_map(as_guarded).map(|(guard, _)| guard.clone()).collect();

@@ -33,7 +33,7 @@ impl Splitter<'_> {
         }
         let is_free = |term: &Term| !term.mentions_any(&position.bound);
         match term.kind() {
-            Kind::Op(Op::If, args) if is_undefined(&args[2]) => self.within(&args[1], position, seen),
+            Kind::Op(Op::If, args) if args[2].is_undefined() => self.within(&args[1], position, seen),
             Kind::Op(Op::If, args) if is_comprehension(args) => Branch::default(),
             Kind::Op(Op::If, args) if is_free(&args[0]) && !self.is_full() => {
                 let (then, otherwise) =
@@ -85,8 +85,4 @@ impl Splitter<'_> {
 fn is_comprehension(parts: &[Term]) -> bool {
     let roots = [0, 1, 2].map(|at| parts[at].as_op());
     matches!(roots, [Some((Op::Holds, _)), Some((Op::Set, [_])), Some((Op::Set, []))])
-}
-
-fn is_undefined(term: &Term) -> bool {
-    matches!(term.as_op(), Some((Op::Undefined, _)))
 }

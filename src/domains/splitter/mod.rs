@@ -56,7 +56,7 @@ impl Splitter<'_> {
                 let both = self.split(&args[1]);
                 self.condition(&predicate, &args[0], both, Branch::literal(args[1].opposite()), None)
             }
-            Kind::Op(Op::If, args) if matches!(args[2].as_op(), Some((Op::Undefined, _))) => {
+            Kind::Op(Op::If, args) if args[2].is_undefined() => {
                 self.split(&args[0]).and(self.split(&args[1]))
             }
             Kind::Op(Op::If, args) => {
