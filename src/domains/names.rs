@@ -16,7 +16,13 @@ const MAX_TITLE: usize = 60;
 
 /// The schemas that make up a case, or else what its `unsplit` literals say of the before-state and
 /// inputs, or else all that they say, or else the whole guard.
-pub(super) fn title(model: &Model, operation: &Operation, guard: &Term, unsplit: &[Term]) -> String {
+pub(super) fn title(
+    model: &Model,
+    operation: &Operation,
+    known: &Facts,
+    guard: &Term,
+    unsplit: &[Term],
+) -> String {
     let schemas = schemas(model, guard);
     if !schemas.is_empty() {
         return shortened(schemas.iter().unique().join(" ∧ "), MAX_TITLE);
@@ -24,7 +30,7 @@ pub(super) fn title(model: &Model, operation: &Operation, guard: &Term, unsplit:
     let own = unsplit.iter().filter(|part| !model.is_context(part)).collect_vec();
     let before = own.iter().copied().filter(|part| !mentions_results(operation, part)).collect_vec();
     let shown = [before, own].into_iter().find(|parts| !parts.is_empty()).unwrap_or(vec![guard]);
-    let plain = plainly(model, &Facts::of(&operation.context), &Term::and(shown.into_iter().cloned()));
+    let plain = plainly(model, known, &Term::and(shown.into_iter().cloned()));
     shortened(plain.display(model.spec()).to_string(), MAX_TITLE)
 }
 

@@ -10,8 +10,8 @@ use rustc_hash::FxHashSet;
 use zoracle_grammar::core::{Binder, Kind, Op, Term};
 
 use super::cases::{Alternative, Branch, Choice};
-use super::names;
 use super::terms::parts;
+use super::{Facts, names};
 use crate::Model;
 use crate::model::Operation;
 
@@ -22,8 +22,9 @@ const MAX_DISJUNCTS: usize = 1024;
 /// The tree of an operation's body, and whether a limit left some of it unsplit.
 pub(super) fn split(model: &Model, operation: &Operation, depth: usize, is_large: bool) -> (Branch, bool) {
     let context = operation.context.iter().flat_map(Term::conjuncts).collect();
+    let known = Facts::of(&operation.context);
     let mut splitter =
-        Splitter { model, operation, context, depth, is_large, alternatives: 0, partial: false };
+        Splitter { model, operation, context, known, depth, is_large, alternatives: 0, partial: false };
     let root = splitter.split(&operation.body);
     (root, splitter.partial)
 }
@@ -33,6 +34,8 @@ struct Splitter<'a> {
     operation: &'a Operation,
     /// The conjuncts that are true in every domain.
     context: FxHashSet<Term>,
+    /// What those conjuncts entail, which titles leave out.
+    known: Facts,
     /// How many more times a recursive definition may be unfolded.
     depth: usize,
     is_large: bool,
@@ -133,10 +136,13 @@ impl Splitter<'_> {
         undefined: Option<Branch>,
     ) -> Branch {
         let contrary = condition.opposite();
-        let title = names::title(self.model, self.operation, &contrary, &[]);
+        let title = names::title(self.model, self.operation, &self.known, &contrary, &[]);
         let mut alternatives = vec![self.when(condition, then), self.whole(title, contrary, otherwise)];
         if let Some(branch) = undefined.filter(|_| !condition.is_total()) {
-            let title = format!("{} undefined", names::title(self.model, self.operation, condition, &[]));
+            let title = format!(
+                "{} undefined",
+                names::title(self.model, self.operation, &self.known, condition, &[])
+            );
             let alternative = self.whole(title, condition.defined().negated(), branch);
             alternatives.push(Alternative { exceptional: true, ..alternative });
         }
@@ -149,7 +155,7 @@ impl Splitter<'_> {
         let title = match own.literals.is_empty() && own.choices.iter().all(|choice| !choice.exclusive) {
             // The guard is true just where a case of each of its disjunctions is, and those have names.
             true if !own.choices.is_empty() => String::new(),
-            _ => names::title(self.model, self.operation, guard, &own.literals),
+            _ => names::title(self.model, self.operation, &self.known, guard, &own.literals),
         };
         self.alternative(title, guard.clone(), own.and(then))
     }
