@@ -42,6 +42,25 @@ impl Spec {
         }
     }
 
+    /// These types and all that their values are made of, also through constructors.
+    pub fn types_within<'a>(&'a self, types: impl IntoIterator<Item = &'a Type>) -> Vec<&'a Type> {
+        let (mut found, mut stack) = (Vec::new(), Vec::from_iter(types));
+        while let Some(ty) = stack.pop() {
+            if !found.contains(&ty) {
+                found.push(ty);
+                let arguments = self.branches(ty).iter().filter_map(|branch| branch.argument.as_ref());
+                stack.extend(ty.parts().into_iter().chain(ty.element()).chain(arguments.map(Term::ty)));
+            }
+        }
+        found
+    }
+
+    /// The given sets whose elements a value of one of these types may hold.
+    pub fn given_sets_within<'a>(&'a self, types: impl IntoIterator<Item = &'a Type>) -> Vec<&'a Name> {
+        let name = |ty: &'a Type| if let Type::Given(name) = ty { Some(name) } else { None };
+        self.types_within(types).into_iter().filter_map(name).collect()
+    }
+
     /// The line on which a span starts.
     pub fn line(&self, span: Span) -> Option<usize> {
         self.sources.place(span).map(|place| place.line)

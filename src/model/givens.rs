@@ -7,7 +7,6 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 use zoracle_grammar::Spec;
 use zoracle_grammar::core::{Binder, Kind, Op, Scope, Term, Type, Var};
-use zoracle_solver::finite::types_within;
 use zoracle_solver::simplify::assumed;
 
 use super::Model;
@@ -40,10 +39,7 @@ pub fn limited_sets(spec: &Spec, predicate: &Term) -> BTreeSet<Var> {
 
 /// The carriers of the given sets from which the types are built.
 pub fn sets_within<'a>(spec: &'a Spec, types: impl IntoIterator<Item = &'a Type>) -> BTreeSet<Var> {
-    types_within(spec, types)
-        .into_iter()
-        .filter_map(|ty| if let Type::Given(set) = ty { Some(Var::carrier(set)) } else { None })
-        .collect()
+    spec.given_sets_within(types).into_iter().map(Var::carrier).collect()
 }
 
 /// What is asked of a term.

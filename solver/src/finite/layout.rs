@@ -180,19 +180,5 @@ impl Collection {
 /// Whether a free type's values may hold others of the same type.
 pub(super) fn is_recursive(spec: &Spec, ty: &Type) -> bool {
     let arguments = spec.branches(ty).iter().filter_map(|branch| branch.argument.as_ref());
-    types_within(spec, arguments.map(Term::ty)).contains(&ty)
-}
-
-/// These types and all that their values are made of.
-pub fn types_within<'a>(spec: &'a Spec, types: impl IntoIterator<Item = &'a Type>) -> Vec<&'a Type> {
-    let (mut found, mut stack): (Vec<&Type>, Vec<&Type>) = (Vec::new(), types.into_iter().collect());
-    while let Some(ty) = stack.pop() {
-        if !found.contains(&ty) {
-            found.push(ty);
-            stack.extend(ty.parts().into_iter().chain(ty.element()));
-            stack
-                .extend(spec.branches(ty).iter().filter_map(|branch| branch.argument.as_ref()).map(Term::ty));
-        }
-    }
-    found
+    spec.types_within(arguments.map(Term::ty)).contains(&ty)
 }

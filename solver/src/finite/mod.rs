@@ -40,7 +40,6 @@ use self::decode::Decoder;
 use self::encoder::{Encoded, Encoder, Snag};
 use self::engine::Engine;
 use self::layout::Layout;
-pub use self::layout::types_within;
 use self::survey::Surveys;
 use crate::smt::{Answer, Context, Id, Purpose, Solver};
 use crate::{Assignment, Theory};

@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use zoracle_grammar::core::{Kind, Name, Term, Type, Var};
 
 use crate::Theory;
-use crate::finite::types_within;
 
 pub(super) struct Dependencies {
     theory: Theory,
@@ -46,12 +45,12 @@ impl Dependencies {
     pub fn givens(&mut self, term: &Term) -> Rc<Givens> {
         let givens = || {
             let subterms = term.subterms();
-            let types = types_within(self.theory.spec(), subterms.iter().map(|part| part.ty()).unique());
-            let sets = types
-                .into_iter()
-                .filter_map(|ty| if let Type::Given(name) = ty { Some(name.clone()) } else { None });
+            let sets = self.theory.spec().given_sets_within(subterms.iter().map(|part| part.ty()).unique());
             let elements = subterms.iter().copied().filter(|part| matches!(part.kind(), Kind::Element(_)));
-            Rc::new(Givens { sets: sets.collect(), elements: elements.cloned().collect() })
+            Rc::new(Givens {
+                sets: sets.into_iter().cloned().collect(),
+                elements: elements.cloned().collect(),
+            })
         };
         self.givens.entry(term.clone()).or_insert_with(givens).clone()
     }

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use zoracle_grammar::core::{Op, Term, Type, Var};
 
-use crate::finite::{Problem, types_within};
+use crate::finite::Problem;
 use crate::unbounded::is_observer;
 use crate::{Assignment, Theory, Value};
 
@@ -23,7 +23,7 @@ pub(super) fn with_free_sizes(problem: &Problem) -> Problem {
 pub(super) fn can_be_finite(theory: &Theory, collection: &Term, witness: &Assignment) -> bool {
     let Some(var) = collection.as_var() else {
         let others = theory.loose().iter().map(|loose| &loose.var).filter(|var| !witness.contains_key(var));
-        let types = types_within(theory.spec(), others.map(|var| &var.ty).filter(|ty| ty.holds_sets()));
+        let types = theory.spec().types_within(others.map(|var| &var.ty).filter(|ty| ty.holds_sets()));
         return !types.into_iter().any(|ty| Some(ty) == collection.ty().element());
     };
     witness.get(var).is_some_and(Value::is_plain)

@@ -58,12 +58,6 @@ fn collections(theory: &Theory, term: &Term) -> Vec<Term> {
         }
         _ => Vec::new(),
     });
-    vars.map(Term::var).chain(whole.flat_map(given_sets)).collect()
-}
-
-fn given_sets(ty: &Type) -> Vec<Term> {
-    match ty {
-        Type::Given(_) => vec![Term::carrier(ty.clone())],
-        _ => ty.parts().into_iter().chain(ty.element()).flat_map(given_sets).collect(),
-    }
+    let givens = theory.spec().given_sets_within(whole).into_iter();
+    vars.map(Term::var).chain(givens.map(|given| Term::carrier(Type::Given(given.clone())))).collect()
 }
