@@ -10,7 +10,7 @@ use crate::model::Operation;
 /// After this many undecided questions, a hunter asks no more.
 const PATIENCE: usize = 16;
 
-/// All the solver's steps for a hasty hunter.
+/// All the solver's steps for a hasty hunter, at the least effort.
 const HASTY_STEPS: u64 = 3_000_000;
 
 /// One serves one thread.
@@ -38,11 +38,8 @@ impl<'a> Hunter<'a> {
 
     /// Makes the hunter look only for the calls that are quickly found, and prove nothing.
     pub fn hasty(self) -> Hunter<'a> {
-        Hunter {
-            session: self.session.hasty().only_searching().within(HASTY_STEPS),
-            patience: usize::MAX,
-            ..self
-        }
+        let steps = HASTY_STEPS * u64::from(self.model.effort);
+        Hunter { session: self.session.hasty().only_searching().within(steps), patience: usize::MAX, ..self }
     }
 
     /// Looks among the calls inside the precondition of which the `given` predicates are true.

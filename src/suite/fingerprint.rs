@@ -21,14 +21,8 @@ pub(super) fn fingerprint(
 ) -> String {
     let mut digest =
         Digest { model, hasher: Xxh3::new(), hashes: FxHashMap::default(), reached: IndexSet::new() };
-    (
-        env!("CARGO_PKG_VERSION"),
-        &operation.name,
-        OptionsEntry::new(options),
-        options.split.depth,
-        model.effort,
-    )
-        .hash(&mut digest.hasher);
+    let settings = (OptionsEntry::new(options), options.split.depth, model.effort, model.allowance());
+    (env!("CARGO_PKG_VERSION"), &operation.name, settings).hash(&mut digest.hasher);
     let mut roots = operation.context.clone();
     roots.push(operation.body.clone());
     roots.extend(
