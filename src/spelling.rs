@@ -41,10 +41,12 @@ impl<T: PartialEq> Names<T> {
     }
 
     /// The error says that the text could be any of several names.
+    #[inline]
     pub fn find(&self, text: &str) -> Result<Option<&T>, String> {
-        if let Some(meaning) = self.exact.get(text) {
-            return Ok(Some(meaning));
-        }
+        self.exact.get(text).map_or_else(|| self.find_loosely(text), |meaning| Ok(Some(meaning)))
+    }
+
+    fn find_loosely(&self, text: &str) -> Result<Option<&T>, String> {
         match self.loose.get(&fold(text)).map_or(&[][..], Vec::as_slice) {
             [] => Ok(None),
             [name] => Ok(self.exact.get(name)),
@@ -53,11 +55,15 @@ impl<T: PartialEq> Names<T> {
     }
 
     /// As [`find`](Self::find), but a missing name is an error too, which says that it is not `what`.
+    #[inline]
     pub fn require(&self, text: &str, what: impl Display) -> Result<&T, String> {
-        self.find(text)?.ok_or_else(|| {
-            let hint = did_you_mean(text, self.exact.keys().map(Name::as_str));
-            format!("`{}` is not {what}{hint}", excerpt(text))
-        })
+        self.find(text)?.ok_or_else(|| self.missing(text, &what))
+    }
+
+    #[cold]
+    fn missing(&self, text: &str, what: &dyn Display) -> String {
+        let hint = did_you_mean(text, self.exact.keys().map(Name::as_str));
+        format!("`{}` is not {what}{hint}", excerpt(text))
     }
 }
 

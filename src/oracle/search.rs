@@ -33,7 +33,7 @@ pub enum Want {
     All,
 }
 
-/// A bit for each slot that has no value.
+/// After a leading 1, a bit for each slot, set where it has no value.
 pub type Pattern = SmallVec<[u64; 2]>;
 
 struct Planned {
@@ -150,23 +150,29 @@ pub fn slots(model: &Model, operation: &Operation) -> Vec<Var> {
 pub fn load<'v>(
     program: &Program,
     frame: &mut Frame,
-    mut values: impl Iterator<Item = Option<&'v Value>>,
+    values: impl Iterator<Item = Option<&'v Value>>,
     carriers: &[(Var, Value)],
 ) {
-    for (slot, var) in program.vars().iter().enumerate() {
-        let carrier = || carriers.iter().find(|(carrier, _)| carrier == var).map(|(_, value)| value);
-        frame.load(slot, values.next().unwrap_or_else(carrier));
+    let mut count = 0;
+    for value in values {
+        frame.load(count, value);
+        count += 1;
+    }
+    for (slot, var) in (count..).zip(&program.vars()[count..]) {
+        frame.load(slot, carriers.iter().find(|(carrier, _)| carrier == var).map(|(_, value)| value));
     }
 }
 
+#[inline]
 pub fn pattern(slots: impl Iterator<Item = usize>, frame: &Frame) -> Pattern {
-    let mut pattern = Pattern::new();
-    for (index, slot) in slots.enumerate() {
-        if index % 64 == 0 {
-            pattern.push(0);
+    let (mut pattern, mut bits) = (Pattern::new(), 1);
+    for slot in slots {
+        if bits >> 63 == 1 {
+            pattern.push(std::mem::replace(&mut bits, 1));
         }
-        pattern[index / 64] |= u64::from(frame.get(slot).is_none()) << (index % 64);
+        bits = bits << 1 | u64::from(frame.get(slot).is_none());
     }
+    pattern.push(bits);
     pattern
 }
 

@@ -46,7 +46,9 @@ impl Summary {
         let &Judgement { row, line, ref op, verdict, ref domain, ref reason, .. } = judgement;
         self.counts.0[verdict as usize] += 1;
         if let Some(op) = op {
-            self.operations.entry(op.clone()).or_default().0[verdict as usize] += 1;
+            let known = self.operations.get_index_of(op);
+            let index = known.unwrap_or_else(|| self.operations.insert_full(op.clone(), Counts::default()).0);
+            self.operations[index].0[verdict as usize] += 1;
         }
         if !judgement.passed() && self.findings.len() < MAX_FINDINGS {
             let [op, domain] = [op, domain].map(|name| name.as_ref().map(Name::to_string));

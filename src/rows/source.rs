@@ -61,7 +61,15 @@ pub enum Ending {
 impl Batch {
     /// A record's fields, trimmed. A line of JSON is one field.
     pub fn fields<'a>(&'a self, record: &Record) -> impl Iterator<Item = &'a str> + use<'a> {
-        record.fields(&self.ends).map(|field| trimmed(&self.text[field]))
+        let mut rest = &self.text[record.start..];
+        record.fields(&self.ends).map(move |field| {
+            if field.is_empty() {
+                return "";
+            }
+            let text;
+            (text, rest) = rest.split_at(field.len());
+            trimmed(text)
+        })
     }
 }
 

@@ -17,21 +17,19 @@ pub(super) struct Collection<E> {
     sides: Vec<(Term, Deferred<Operand>)>,
     /// The variables that those depend on.
     inputs: Vec<Operand>,
-    /// The last large member with its `inputs`, and the last range.
-    history: [History; 2],
+    /// The last large member with its `inputs`, and its inverse.
+    history: History,
 }
 
 /// What the members of a collection may hold.
 pub(super) trait Elements {
     fn has_entry(&self, entry: &Entry, frame: &mut Frame) -> Eval<bool>;
 
-    /// The answer, where no code need be run for it.
-    fn has_entry_at_once(&self, entry: &Entry, frame: &Frame) -> Option<bool>;
+    /// Whether it has every entry of a set, where no code need be run for that.
+    fn has_entries_at_once(&self, set: &Set, frame: &Frame) -> Option<bool>;
 
     /// Whether a value may stand on the right of a pair.
     fn has_result(&self, result: &Value, frame: &mut Frame) -> Eval<bool>;
-
-    fn is_any(&self) -> bool;
 }
 
 impl Compiler {
@@ -42,7 +40,7 @@ impl Compiler {
             each,
             sides: set.children().map(|side| (side.clone(), self.defer_operand(side))).collect(),
             inputs: set.free_vars().iter().map(|var| self.operand(&Term::var(var))).collect(),
-            history: [self.history(), self.history()],
+            history: self.history(),
         }
     }
 }
@@ -70,16 +68,14 @@ impl<E: Elements> Collection<E> {
         })
     }
 
-    /// The answer for the usual declarations of small sets, where no code need be run for it.
+    /// The answer for the usual declarations, where no code need be run for it.
     #[inline]
     pub fn has_at_once(&self, set: &Set, frame: &Frame) -> Option<bool> {
         let (is_shaped, arrow) = self.shape(set);
         if arrow.is_total() || arrow.is_injective() || arrow.is_surjective() || !set.is_plain() {
             return None;
         }
-        set.as_slice()?
-            .iter()
-            .try_fold(is_shaped, |fits, entry| Some(fits && self.each.has_entry_at_once(entry, frame)?))
+        Some(is_shaped && self.each.has_entries_at_once(set, frame)?)
     }
 
     /// Whether the set has the right form, and an arrow that says what else is asked of it.
@@ -98,19 +94,23 @@ impl<E: Elements> Collection<E> {
 
     fn has_listed(&self, set: &Set, frame: &mut Frame) -> Eval<Option<bool>> {
         let (is_shaped, arrow) = self.shape(set);
+        // A sequence's shape is all that is asked of its keys.
+        let set =
+            if matches!(self.op, Op::Seqs | Op::Seqs1 | Op::InjectiveSeqs) { set.unshifted().0 } else { set };
         if !is_shaped || !self.has_entries(set, frame)? {
             return Ok(Some(false));
         }
         let mut sizes = [arrow.is_total().then(|| set.len()), None];
         if arrow.is_injective() || arrow.is_surjective() {
-            let range = self.history[1].range(set, frame);
-            if !range.is_plain() {
+            if !set.is_plain() {
                 return Ok(None);
             }
-            if arrow.is_injective() && range.len() < set.len() {
+            let inverse = if is_large(set) { self.history.inverse(set, frame) } else { set.inverse() };
+            if arrow.is_injective() && !inverse.is_function() {
                 return Ok(Some(false));
             }
-            sizes[1] = arrow.is_surjective().then(|| range.len());
+            let range = || if inverse.is_function() { inverse.len() } else { inverse.domain().len() };
+            sizes[1] = arrow.is_surjective().then(range);
         }
         for (size, (_, side)) in sizes.into_iter().zip(&self.sides) {
             let Some(size) = size else { continue };
@@ -124,22 +124,22 @@ impl<E: Elements> Collection<E> {
     }
 
     fn has_entries(&self, set: &Set, frame: &mut Frame) -> Eval<bool> {
-        if self.each.is_any() {
-            return Ok(true);
+        if let Some(answer) = self.each.has_entries_at_once(set, frame) {
+            return Ok(answer);
         }
         if !is_large(set) {
             return all(set.entries(), |entry| self.each.has_entry(entry, frame));
         }
         let inputs: Vec<Value> =
             self.inputs.iter().map(|input| input.value(frame).unwrap_or(Value::Bool(false))).collect();
-        let last = self.history[0].recall(frame).filter(|last| last[1..] == inputs);
+        let last = self.history.recall(frame).filter(|last| last[1..] == inputs);
         let passes = match last.as_ref().and_then(|last| changes(&last[0], set)) {
             // An entry that has gone passed then, so there is no need to tell it from a new one.
             Some(changed) => all(changed, |entry| self.each.has_entry(entry, frame))?,
             None => all(set.entries(), |entry| self.each.has_entry(entry, frame))?,
         };
         if passes {
-            self.history[0].keep(frame, [set.clone().into()].into_iter().chain(inputs));
+            self.history.keep(frame, [set.clone().into()].into_iter().chain(inputs));
         }
         Ok(passes)
     }

@@ -36,6 +36,7 @@ pub(super) struct Signature {
 struct Slot {
     value: Option<Value>,
     written: u64,
+    is_global: bool,
 }
 
 /// What the frames that answer one question share. It passes from caller to callee and back.
@@ -84,7 +85,8 @@ pub(super) enum Halt {
 
 impl Frame {
     pub(super) fn new(signature: Arc<Signature>) -> Frame {
-        let slots = vec![Slot::default(); signature.vars.len()];
+        let slots =
+            signature.vars.iter().map(|var| Slot { is_global: var.is_global(), ..Slot::default() }).collect();
         Frame { signature, slots, clock: 0, epoch: 0, work: Box::default() }
     }
 
@@ -100,24 +102,33 @@ impl Frame {
 
     #[inline]
     pub fn unset(&mut self, slot: usize) {
-        self.load(slot, None);
+        if self.get(slot).is_some() {
+            self.assign(slot, None);
+        }
     }
 
     /// As [`assign`](Self::assign). If the variable has that very value, what was worked out from it stands.
     #[inline(always)]
     pub fn load(&mut self, slot: usize, value: Option<&Value>) {
-        match (self.get(slot), value) {
-            (None, None) => {}
-            (Some(old), Some(new)) if old.is_identical(new) => {}
-            (_, Some(Value::Int(n))) => self.assign(slot, Some(Value::Int(*n))),
-            _ => self.assign(slot, value.cloned()),
+        let own = &mut self.slots[slot];
+        match (&mut own.value, value) {
+            (None, None) => return,
+            (Some(old), Some(new)) if old.is_identical(new) => return,
+            _ if own.is_global => return self.assign_global(slot, value.cloned()),
+            (Some(Value::Int(old)), Some(Value::Int(new))) => *old = *new,
+            (Some(Value::Constant(old)), Some(Value::Constant(new))) => *old = *new,
+            (old, Some(Value::Set(new))) => *old = Some(Value::Set(new.clone())),
+            (old, Some(Value::Element(new))) => *old = Some(Value::Element(new.clone())),
+            (old, new) => *old = new.cloned(),
         }
+        self.clock += 1;
+        own.written = self.clock;
     }
 
     /// Sets or unsets a variable.
     #[inline(always)]
     pub fn assign(&mut self, slot: usize, value: Option<Value>) {
-        if self.signature.vars.get(slot).is_some_and(Var::is_global) {
+        if self.slots.get(slot).is_some_and(|slot| slot.is_global) {
             return self.assign_global(slot, value);
         }
         self.store(slot, value);

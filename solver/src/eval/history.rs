@@ -5,13 +5,14 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use zoracle_grammar::core::Op;
 
 use super::frame::Frame;
 use super::native;
 use crate::value::{Entry, Set, Value};
 
-/// A slot that holds the values with which some work was last done. A range takes the next slot too.
+/// A slot that holds the values with which some work was last done. An index takes the next slot too.
 #[derive(Clone, Copy)]
 pub(super) struct History(pub usize);
 
@@ -21,9 +22,11 @@ pub(super) fn is_large(set: &Set) -> bool {
     set.len() >= 64 && set.is_plain()
 }
 
+type Changes<'a> = SmallVec<[&'a Entry; 4]>;
+
 /// The elements that only one of two sets has, if they are few.
-pub(super) fn changes<'a>(old: &'a Value, new: &'a Set) -> Option<Vec<&'a Entry>> {
-    let mut found = Vec::new();
+pub(super) fn changes<'a>(old: &'a Value, new: &'a Set) -> Option<Changes<'a>> {
+    let mut found = Changes::new();
     let is_few = old.as_set()?.differences(new, |entry, _| {
         found.push(entry);
         found.len() <= 8 + new.len() / 32
@@ -61,23 +64,29 @@ impl History {
 
     /// `op args`, as the last result brought up to date if that can be done.
     pub fn operate(self, op: Op, args: &[Value], frame: &mut Frame) -> Option<Value> {
+        let sets: SmallVec<[&Set; 2]> = args.iter().filter_map(Value::as_set).collect();
         if op == Op::Ran {
-            let inverse = self.operate(Op::Inverse, args, frame)?;
-            return History(self.0 + 1).operate(Op::Dom, &[inverse], frame);
+            return self.operate(Op::Dom, &[self.inverse(sets[0].unshifted().0, frame).into()], frame);
         }
-        let sets: Vec<&Set> = args.iter().filter_map(Value::as_set).collect();
-        let result = match self.recall(frame).and_then(|old| updated(op, &old, &sets)) {
-            Some(result) => result.into(),
-            None => native::operate(op, &args.iter().collect::<Vec<_>>()).ok()??,
+        let result = match (self.recall(frame).and_then(|old| updated(op, &old, &sets)), op, &sets[..]) {
+            (Some(result), ..) => result.into(),
+            (None, Op::RanRestrict | Op::RanSubtract, [relation, values])
+                if values.is_slight_beside(relation) =>
+            {
+                let chosen = self.inverse(relation, frame).with_keys(values).inverse();
+                if op == Op::RanRestrict { chosen } else { relation.difference(&chosen) }.into()
+            }
+            _ => native::operate(op, &args.iter().collect::<Vec<_>>()).ok()??,
         };
         self.keep(frame, args.iter().chain([&result]).cloned());
         Some(result)
     }
 
-    pub fn range(self, relation: &Set, frame: &mut Frame) -> Set {
-        match is_large(relation).then(|| self.operate(Op::Ran, &[relation.clone().into()], frame)) {
-            Some(Some(Value::Set(range))) => range,
-            _ => relation.range(),
+    /// The inverse of a plain relation, which serves as an index of its values.
+    pub fn inverse(self, relation: &Set, frame: &mut Frame) -> Set {
+        match History(self.0 + 1).operate(Op::Inverse, &[relation.clone().into()], frame) {
+            Some(Value::Set(inverse)) => inverse,
+            _ => relation.inverse(),
         }
     }
 
@@ -104,7 +113,10 @@ impl History {
 
 /// `op args`, from the arguments and the result of an earlier time.
 fn updated(op: Op, old: &[Value], args: &[&Set]) -> Option<Set> {
-    let changed: Vec<Vec<&Entry>> =
+    if matches!(op, Op::RanRestrict | Op::RanSubtract) && old[1].as_set() != Some(args[1]) {
+        return None;
+    }
+    let changed: SmallVec<[Changes; 2]> =
         old.iter().zip(args).map(|(old, new)| changes(old, new)).collect::<Option<_>>()?;
     let mut result = old.last()?.as_set()?.clone();
     let mut put = |entry: &Entry, is_present: bool| result = result.with(entry, is_present);
@@ -118,12 +130,12 @@ fn updated(op: Op, old: &[Value], args: &[&Set]) -> Option<Set> {
             });
         }
         (Op::Union, [a, b]) => {
-            changed.concat().iter().for_each(|entry| put(entry, a.has(entry) || b.has(entry)))
+            changed.iter().flatten().for_each(|entry| put(entry, a.has(entry) || b.has(entry)))
         }
         (Op::Intersect | Op::Minus, [a, b]) => {
             changed
-                .concat()
                 .iter()
+                .flatten()
                 .for_each(|entry| put(entry, a.has(entry) && b.has(entry) == (op == Op::Intersect)));
         }
         (Op::DomRestrict | Op::DomSubtract, [keys, relation]) => {
@@ -134,7 +146,7 @@ fn updated(op: Op, old: &[Value], args: &[&Set]) -> Option<Set> {
                 put(pair, relation.has(pair) && keys.contains(&pair.key) == (op == Op::DomRestrict));
             }
         }
-        (Op::RanRestrict | Op::RanSubtract, [relation, values]) if changed[1].is_empty() => {
+        (Op::RanRestrict | Op::RanSubtract, [relation, values]) => {
             changed[0].iter().for_each(|pair| {
                 put(pair, relation.has(pair) && values.contains(pair.pair().1) == (op == Op::RanRestrict))
             });

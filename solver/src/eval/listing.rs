@@ -22,8 +22,9 @@ impl Compiler {
     pub fn listing(&mut self, term: &Term, form: &Term) -> Operand {
         let (is_defined, open, form) = (self.test(&has_value(form), true), self.open(term), form.clone());
         let is_endless = is_infinite(&form);
+        let selection = self.incremental_set(&form);
         let elements = self.defer(move |compiler| compiler.elements(&form));
-        self.computed(term, move |frame| {
+        let whole = move |frame: &mut Frame| {
             if !is_defined(frame)? {
                 return Err(Halt::Undefined);
             }
@@ -39,7 +40,11 @@ impl Compiler {
                 return Err(Halt::Unknown);
             }
             open.replanned(frame).unwrap_or_else(|| open.unlisted(frame))
-        })
+        };
+        match selection {
+            Some(selection) => self.computed(term, move |frame| selection.value(frame, &whole)),
+            None => self.computed(term, whole),
+        }
     }
 
     /// `The` or `Choose` of a lazy set.

@@ -10,12 +10,12 @@ use super::compiler::{Compiler, Deferred};
 use super::frame::{Eval, Frame};
 use super::history::is_large;
 use super::lazy::{element_type, has_value, is_lazy, pointwise};
-use crate::value::{Entry, Value};
+use crate::value::{Entry, Set, Sign, Value};
 
 /// A compiled set, which must be defined, that can say whether it has a value.
 pub(super) enum Member {
     Any,
-    AtLeast(i64),
+    AtLeast(Sign),
     Between(Operand, Operand),
     Listed(Operand, Type),
     /// A given set, whose carrier may be in this slot.
@@ -49,10 +49,14 @@ impl Compiler {
         }
         let element = self.operand(element);
         if let Some((Op::Ran, [relation])) = set.as_op().filter(|_| !is_lazy(set)) {
-            let (relation, range) = (self.operand(relation), self.member(set, &[]));
+            let (relation, range, history) = (self.operand(relation), self.member(set, &[]), self.history());
             return atom(want, move |frame| match element.both(&relation, frame)? {
                 (value, Value::Set(pairs)) if value.is_plain() && pairs.is_plain() && !is_large(pairs) => {
-                    Ok(pairs.pairs().any(|(_, other)| other == value))
+                    Ok(pairs.values().any(|other| other == value))
+                }
+                (value, Value::Set(pairs)) if value.is_plain() && pairs.is_plain() => {
+                    let (value, pairs) = (value.clone(), pairs.unshifted().0.clone());
+                    Ok(history.inverse(&pairs, frame).has_key(&value))
                 }
                 (value, _) => range.has(&value.clone(), frame),
             });
@@ -95,8 +99,8 @@ impl Compiler {
         let mut members = || args.iter().map(|arg| self.member(arg, open)).collect::<Vec<_>>();
         let each = match op {
             Op::Carrier => return self.carrier(element_type(set.ty()), open),
-            Op::Nat => return Member::AtLeast(0),
-            Op::Nat1 => return Member::AtLeast(1),
+            Op::Nat => return Member::AtLeast(Sign::Zero),
+            Op::Nat1 => return Member::AtLeast(Sign::Positive),
             Op::Range => return Member::Between(self.operand(&args[0]), self.operand(&args[1])),
             Op::Cross => return Member::parts(members()),
             Op::Union => return Member::Union(members()),
@@ -108,7 +112,7 @@ impl Compiler {
             Op::Power | Op::Power1 | Op::Finset | Op::Finset1 => members().remove(0),
             Op::Arrow(_) => Member::parts(members()),
             Op::Seqs | Op::Seqs1 | Op::InjectiveSeqs => Member::parts(vec![Member::Any, members().remove(0)]),
-            Op::Bags => Member::parts(vec![members().remove(0), Member::AtLeast(1)]),
+            Op::Bags => Member::parts(vec![members().remove(0), Member::AtLeast(Sign::Positive)]),
             _ => return Member::Pointwise(self.pointwise(set)),
         };
         if matches!((op, &each), (Op::Power | Op::Arrow(Arrow::Relation), Member::Any)) {
@@ -190,14 +194,27 @@ impl Member {
         if parts.iter().all(Member::is_any) { Member::Any } else { Member::Parts(parts) }
     }
 
+    fn is_any(&self) -> bool {
+        matches!(self, Member::Any)
+    }
+
+    /// Whether it surely has every value of its type whose sign is at least the `lowest`.
+    #[inline(always)]
+    fn has_all_from(&self, lowest: impl FnOnce() -> Sign, frame: &Frame) -> bool {
+        match self {
+            Member::Any => true,
+            Member::Given(slot) => frame.get(*slot).is_none(),
+            Member::AtLeast(sign) => lowest() >= *sign,
+            _ => false,
+        }
+    }
+
     /// The answer, where no code need be run for it.
     #[inline(always)]
     fn has_at_once(&self, value: &Value, frame: &Frame) -> Option<bool> {
         match self {
             Member::Any => Some(true),
-            Member::AtLeast(low) => {
-                Some(value.as_i64().map_or_else(|| *value > Value::Int(0), |n| n >= *low))
-            }
+            Member::AtLeast(sign) => Some(Sign::of(value) >= *sign),
             Member::Given(slot) => {
                 Some(frame.get(*slot).and_then(Value::as_set).is_none_or(|set| set.contains(value)))
             }
@@ -271,21 +288,25 @@ impl Elements for Member {
     }
 
     #[inline]
-    fn has_entry_at_once(&self, entry: &Entry, frame: &Frame) -> Option<bool> {
-        match (self, &entry.value) {
-            (_, None) | (Member::Any, _) => self.has_at_once(&entry.key, frame),
-            (Member::Parts(sets), Some(value)) => {
-                Some(sets[0].has_at_once(&entry.key, frame)? && sets[1].has_at_once(value, frame)?)
-            }
-            _ => None,
+    fn has_entries_at_once(&self, set: &Set, frame: &Frame) -> Option<bool> {
+        let (keys, values) = match self {
+            Member::Parts(sides) if let [keys, values] = &sides[..] => (keys, values),
+            _ => (&Member::Any, self),
+        };
+        let has_keys = keys.has_all_from(|| set.sign_of_keys(), frame);
+        if has_keys && values.has_all_from(|| set.sign(), frame) {
+            return Some(true);
         }
+        for entry in set.as_slice()? {
+            let (key, value) = entry.pair();
+            if !((has_keys || keys.has_at_once(key, frame)?) && values.has_at_once(value, frame)?) {
+                return Some(false);
+            }
+        }
+        Some(true)
     }
 
     fn has_result(&self, result: &Value, frame: &mut Frame) -> Eval<bool> {
         if let Member::Parts(sides) = self { sides[1].has(result, frame) } else { Ok(true) }
-    }
-
-    fn is_any(&self) -> bool {
-        matches!(self, Member::Any)
     }
 }

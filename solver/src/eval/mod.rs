@@ -14,7 +14,7 @@ mod compiler;
 mod expression;
 mod frame;
 mod history;
-mod invariant;
+mod incremental;
 mod lazy;
 mod listing;
 mod member;

@@ -29,7 +29,7 @@ pub(super) fn operate(op: Op, args: &[&Value]) -> Eval<Option<Value>> {
         (Op::Cross, sets) => product(sets),
         (Op::Bag, elements) => Some(items(elements.iter().copied())),
         (Op::Iterate, [times, Value::Set(relation)]) => iterate(times, relation).map(Value::Set),
-        (Op::Count, [Value::Set(bag), element]) if is_bag(bag) => Some(count(bag, element).clone()),
+        (Op::Count, [Value::Set(bag), element]) if bag.is_bag() => Some(count(bag, element).clone()),
         (_, [Value::Set(set)]) => unary(op, set)?,
         (_, [Value::Set(left), Value::Set(right)]) => binary(op, left, right)?,
         _ => None,
@@ -47,8 +47,7 @@ pub(super) fn is_table(set: &Set) -> bool {
 }
 
 fn unary(op: Op, set: &Set) -> Eval<Option<Value>> {
-    let nonempty =
-        || sequence(set).and_then(|elements| set.last().map(|last| (elements, last)).ok_or(Halt::Undefined));
+    let as_sequence = || Some(set).filter(|set| set.is_sequence()).ok_or(Halt::Undefined);
     Ok(Some(match op {
         Op::Card => Value::Int(set.len() as i64),
         Op::Min | Op::Choose => set.first().ok_or(Halt::Undefined)?.to_value(),
@@ -63,12 +62,12 @@ fn unary(op: Op, set: &Set) -> Eval<Option<Value>> {
         Op::BigIntersect => {
             return Ok(members(set).cloned().reduce(|a, b| a.intersection(&b)).map(Value::Set));
         }
-        Op::Head => nonempty()?.0.next().ok_or(Halt::Undefined)?.clone(),
-        Op::Last => nonempty()?.1.pair().1.clone(),
-        Op::Tail => Value::sequence(nonempty()?.0.skip(1).cloned()),
-        Op::Front => set.with(nonempty()?.1, false).into(),
+        Op::Head => as_sequence()?.unshifted().0.first().ok_or(Halt::Undefined)?.pair().1.clone(),
+        Op::Last => as_sequence()?.unshifted().0.last().ok_or(Halt::Undefined)?.pair().1.clone(),
+        Op::Tail => as_sequence()?.tail().ok_or(Halt::Undefined)?.into(),
+        Op::Front => as_sequence()?.front().ok_or(Halt::Undefined)?.into(),
         Op::Reverse => Value::sequence(sequence(set)?.collect_vec().into_iter().rev().cloned()),
-        Op::Squash if set.is_function() => Value::sequence(set.pairs().map(|(_, value)| value.clone())),
+        Op::Squash if set.is_function() => Value::sequence(set.values().cloned()),
         Op::Items => items(sequence(set)?),
         Op::Flatten => {
             let parts: Vec<_> = sequence(set)?.filter_map(Value::as_set).map(sequence).try_collect()?;
@@ -95,10 +94,8 @@ fn binary(op: Op, left: &Set, right: &Set) -> Eval<Option<Value>> {
         Op::Filter if left.is_sequence() => {
             Set::from_sequence(sequence(left)?.filter(|element| right.contains(element)).cloned())
         }
-        Op::Extract if right.is_sequence() => {
-            Set::from_sequence(right.with_keys(left).pairs().map(|(_, element)| element.clone()))
-        }
-        Op::BagUnion | Op::BagMinus if is_bag(left) && is_bag(right) => combine_bags(op, left, right)?,
+        Op::Extract if right.is_sequence() => Set::from_sequence(right.with_keys(left).values().cloned()),
+        Op::BagUnion | Op::BagMinus if left.is_bag() && right.is_bag() => combine_bags(op, left, right)?,
         _ => return Ok(None),
     })))
 }
@@ -109,7 +106,7 @@ pub(super) fn relate(op: Op, left: &Value, right: &Value) -> Option<bool> {
     match op {
         Op::Subset => Some(left.len() < right.len() && left.is_subset(right)),
         Op::Prefix if left.is_sequence() && right.is_sequence() => Some(left.is_subset(right)),
-        Op::SubBagEq if is_bag(left) && is_bag(right) => {
+        Op::SubBagEq if left.is_bag() && right.is_bag() => {
             Some(left.pairs().all(|(key, times)| times <= count(right, key)))
         }
         _ => None,
@@ -206,16 +203,13 @@ fn items<'a>(elements: impl Iterator<Item = &'a Value>) -> Value {
     Value::relation(counts.into_iter().map(|(element, count)| (element.clone(), Value::Int(count))))
 }
 
-fn is_bag(set: &Set) -> bool {
-    set.is_function() && set.pairs().all(|(_, count)| *count > Value::Int(0))
-}
-
 fn count<'a>(bag: &'a Set, element: &Value) -> &'a Value {
     bag.apply(element).unwrap_or(&Value::Int(0))
 }
 
 fn combine_bags(op: Op, left: &Set, right: &Set) -> Eval<Set> {
     let op = if op == Op::BagUnion { Op::Add } else { Op::Sub };
+    let (left, right) = if op == Op::Add && left.len() < right.len() { (right, left) } else { (left, right) };
     right.pairs().try_fold(left.clone(), |bag, (key, times)| {
         let (old, new) = (count(left, key), arithmetic(op, count(left, key), times)?);
         Ok(if new > Value::Int(0) {

@@ -46,7 +46,11 @@ impl Compiler {
             let test = atom(true, move |frame| {
                 planned(frame).or_else(|halt| Ok(open.replanned(frame).ok_or(halt)?? == Value::Bool(want)))
             });
-            return if *binder == Binder::Forall && want { self.invariant(term, scope, test) } else { test };
+            return if *binder == Binder::Forall && want {
+                self.incremental_forall(term, test)
+            } else {
+                test
+            };
         }
         match term.as_op() {
             Some((op @ (Op::And | Op::Or), args)) => {

@@ -9,7 +9,7 @@ use super::code::{Operand, Test};
 use super::compiler::Compiler;
 use super::frame::Frame;
 use super::lazy::is_lazy;
-use crate::value::{Entry, Set, Value};
+use crate::value::{Set, Value};
 
 struct Update {
     function: Operand,
@@ -39,11 +39,10 @@ impl Compiler {
             (Value::Set(set), element)
                 if set.is_plain() && element.is_plain() && (op != Op::Cat || set.is_sequence()) =>
             {
-                let entry = match op {
-                    Op::Cat => Entry::maplet(Value::Int(set.len() as i64 + 1), element.clone()),
-                    _ => element.clone().into(),
-                };
-                Ok(set.with(&entry, op != Op::Minus).into())
+                Ok(Value::Set(match op {
+                    Op::Cat => set.appended(element),
+                    _ => set.with(&element.clone().into(), op == Op::Union),
+                }))
             }
             _ => general.get().value(frame),
         }))

@@ -3,12 +3,12 @@
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::{Entry, Set, Value};
+use super::{Entry, Set};
 
 impl Set {
     pub fn union(&self, other: &Set) -> Set {
         let (small, large) = if self.len() < other.len() { (self, other) } else { (other, self) };
-        if small.is_slight_beside(large) {
+        if small.len() <= 1 || small.is_slight_beside(large) {
             return small.entries().fold(large.clone(), |set, entry| set.with(entry, true));
         }
         let mut entries = Vec::with_capacity(self.len() + other.len());
@@ -29,7 +29,7 @@ impl Set {
     }
 
     pub fn is_subset(&self, other: &Set) -> bool {
-        if self.is_slight_beside(other) {
+        if self.len() <= 4 || self.is_slight_beside(other) {
             return self.entries().all(|entry| other.has(entry));
         }
         self.len() <= other.len() && self.differences(other, |_, in_other| in_other)
@@ -42,7 +42,7 @@ impl Set {
     }
 
     pub fn range(&self) -> Set {
-        self.pairs().map(|(_, value)| value.clone()).collect()
+        self.values().cloned().collect()
     }
 
     pub fn inverse(&self) -> Set {
@@ -76,23 +76,14 @@ impl Set {
         Set::from_sorted(entries)
     }
 
-    /// `self ⁀ other`, for two sequences.
-    pub(crate) fn concatenated(&self, other: &Set) -> Set {
-        let shifted = other.pairs().zip(self.len() as i64 + 1..);
-        let shifted = shifted.map(|((_, value), at)| Entry::maplet(Value::Int(at), value.clone()));
-        if other.is_slight_beside(self) {
-            return self.union(&Set::from_sorted(shifted));
-        }
-        Set::from_sorted(self.entries().cloned().chain(shifted))
-    }
-
     pub(crate) fn filter(&self, mut keep: impl FnMut(&Entry) -> bool) -> Set {
-        let kept: SmallVec<[&Entry; 16]> = self.entries().filter(|entry| keep(entry)).collect();
+        let mut kept = SmallVec::<[&Entry; 16]>::new();
+        self.entries().filter(|entry| keep(entry)).for_each(|entry| kept.push(entry));
         if kept.len() == self.len() { self.clone() } else { Set::from_sorted(kept.into_iter().cloned()) }
     }
 
     /// Whether updating `large` for each of these elements is cheaper than going through it once.
-    fn is_slight_beside(&self, large: &Set) -> bool {
+    pub(crate) fn is_slight_beside(&self, large: &Set) -> bool {
         self.len() * 16 < large.len()
     }
 }

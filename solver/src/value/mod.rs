@@ -1,10 +1,13 @@
 //! Concrete values: small, immutable, cheap to clone and totally ordered.
 
 mod algebra;
+mod entry;
 mod infinite;
 mod order;
+mod sequence;
 mod set;
 mod tree;
+mod walk;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,9 +15,9 @@ use std::sync::Arc;
 use zoracle_grammar::Spec;
 use zoracle_grammar::core::{IBig, Name, Op, Term, Type, Var};
 
+pub(crate) use entry::{Entry, Sign};
 pub use infinite::{Symbolic, Total};
 pub use set::Set;
-pub(crate) use tree::Entry;
 
 /// Values of variables. A given set's whole carrier, where it matters, stands under [`Var::carrier`].
 pub type Assignment = BTreeMap<Var, Value>;
@@ -78,6 +81,7 @@ impl Value {
         Value::Total(Arc::new(Total::new(domain, points, default)))
     }
 
+    #[inline]
     pub fn as_i64(&self) -> Option<i64> {
         match self {
             Value::Int(n) => Some(*n),
@@ -93,6 +97,7 @@ impl Value {
         }
     }
 
+    #[inline]
     pub fn as_set(&self) -> Option<&Set> {
         match self {
             Value::Set(set) => Some(set),
@@ -101,6 +106,7 @@ impl Value {
     }
 
     /// The parts of a tuple or a binding. Other values have none.
+    #[inline]
     pub fn parts(&self) -> &[Value] {
         match self {
             Value::Tuple(parts) => parts,
@@ -113,6 +119,7 @@ impl Value {
     pub fn is_plain(&self) -> bool {
         match self {
             Value::Int(_) | Value::Element(_) | Value::Constant(_) => true,
+            Value::Set(set) => set.is_plain(),
             _ => self.is_plain_inside(),
         }
     }
@@ -121,7 +128,6 @@ impl Value {
         match self {
             Value::Constructed(_, argument) => argument.is_plain(),
             Value::Tuple(parts) => parts.iter().all(Value::is_plain),
-            Value::Set(set) => set.is_plain(),
             Value::Total(_) | Value::Symbolic(_) => false,
             _ => true,
         }

@@ -10,12 +10,14 @@ use super::Value;
 
 impl Value {
     /// Whether it is plain at a glance that the two are equal: as scalars, or as the same memory.
-    #[inline]
+    #[inline(always)]
     pub fn is_identical(&self, other: &Value) -> bool {
         match (self, other) {
             (Value::Set(a), Value::Set(b)) => std::ptr::eq(a.node(), b.node()),
             (Value::Tuple(a), Value::Tuple(b)) => Arc::ptr_eq(a, b),
-            (Value::Int(_) | Value::Element(_) | Value::Constant(_), _) => self == other,
+            (Value::Int(a), Value::Int(b)) => a == b,
+            (Value::Element(a), Value::Element(b)) => same_name(a.as_bytes(), b.as_bytes()),
+            (Value::Constant(a), Value::Constant(b)) => a == b,
             _ => false,
         }
     }

@@ -1,4 +1,4 @@
-//! Finite sets, and their views as relations and sequences.
+//! Finite sets, and their view as relations.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -6,21 +6,17 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::Value;
-use super::tree::{EMPTY, Entries, Entry, Node};
+use super::entry::{Entry, Facts, Sign};
+use super::tree::{EMPTY, Node};
+use super::walk::Entries;
 
 /// A finite set of values of one type, in ascending order. Cloning takes constant time.
 #[derive(Clone, Default)]
-pub struct Set(Option<Arc<Node>>);
+pub struct Set(pub(super) Option<Arc<Node>>);
 
 impl Set {
     pub fn from_pairs(pairs: impl IntoIterator<Item = (Value, Value)>) -> Set {
         Set::from_entries(pairs.into_iter().map(|(key, value)| Entry::maplet(key, value)))
-    }
-
-    pub fn from_sequence(elements: impl IntoIterator<Item = Value>) -> Set {
-        Set::from_sorted(
-            elements.into_iter().zip(1..).map(|(value, at)| Entry::maplet(Value::Int(at), value)),
-        )
     }
 
     pub(crate) fn from_entries(entries: impl IntoIterator<Item = Entry>) -> Set {
@@ -42,10 +38,16 @@ impl Set {
     }
 
     #[inline]
-    pub fn len(&self) -> usize {
-        self.node().len
+    pub(super) fn facts(&self) -> Facts {
+        self.node().facts
     }
 
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.facts().len
+    }
+
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_none()
     }
@@ -58,11 +60,6 @@ impl Set {
     /// The elements of a relation.
     pub fn pairs(&self) -> impl Iterator<Item = (&Value, &Value)> + Clone {
         self.entries().map(Entry::pair)
-    }
-
-    /// The elements in order, if this is a sequence.
-    pub fn as_sequence(&self) -> Option<impl Iterator<Item = &Value> + Clone> {
-        self.is_sequence().then(|| self.pairs().map(|(_, value)| value))
     }
 
     #[inline]
@@ -87,18 +84,30 @@ impl Set {
     /// Whether this relation maps no key to two values.
     #[inline]
     pub fn is_function(&self) -> bool {
-        !self.node().repeats_key
+        !self.facts().repeats_key
     }
 
-    pub fn is_sequence(&self) -> bool {
-        let (Some(first), Some(last)) = (self.first(), self.last()) else { return true };
-        let spans = first.key == Value::Int(1) && last.key == Value::Int(self.len() as i64);
-        spans && first.value.is_some() && self.is_function()
+    /// Whether this maps each key to one positive integer.
+    #[inline]
+    pub(crate) fn is_bag(&self) -> bool {
+        self.is_function() && self.sign() == Sign::Positive
+    }
+
+    /// The lowest sign among the values of a relation, or else among the elements.
+    #[inline]
+    pub(crate) fn sign(&self) -> Sign {
+        self.facts().sign
+    }
+
+    /// The lowest sign among the keys of a relation.
+    #[inline]
+    pub(crate) fn sign_of_keys(&self) -> Sign {
+        if self.is_sequence() { Sign::Positive } else { Sign::of(self.node().end_keys().0) }
     }
 
     #[inline]
     pub(crate) fn is_plain(&self) -> bool {
-        !self.node().has_unlisted
+        !self.facts().has_unlisted
     }
 
     #[inline]
@@ -110,11 +119,11 @@ impl Set {
     }
 
     pub fn contains_pair(&self, key: &Value, value: &Value) -> bool {
-        self.node().find(|entry| entry.pair().cmp(&(key, value))).is_some()
+        self.node().descend(key, Some(value), |_| ()).iter().any(|entry| entry.pair() == (key, value))
     }
 
     pub(crate) fn has(&self, entry: &Entry) -> bool {
-        self.node().find(|other| other.cmp(entry)).is_some()
+        self.node().descend(&entry.key, entry.value.as_ref(), |_| ()).contains(entry)
     }
 
     /// Whether `key` is in this relation's domain.
@@ -127,8 +136,15 @@ impl Set {
     fn find_key(&self, key: &Value) -> Option<&Entry> {
         match self.node().as_leaf() {
             Some(few) => few.iter().find(|entry| entry.key == *key),
-            _ => self.node().find(|entry| entry.key.cmp(key)),
+            None => self.find_among_many(key),
         }
+    }
+
+    /// In a shifted sequence, the entry has the right value under another key.
+    fn find_among_many(&self, key: &Value) -> Option<&Entry> {
+        let (base, offset) = self.unshifted();
+        let key = if offset == 0 { key } else { &Value::Int(key.as_i64()?.checked_add(offset)?) };
+        base.node().descend(key, None, |_| ()).iter().find(|entry| entry.key == *key)
     }
 
     /// The only value to which this relation maps `key`.
@@ -140,7 +156,7 @@ impl Set {
 
     /// The pairs of this relation that have `key` on the left.
     pub(crate) fn at_key<'a>(&'a self, key: &Value) -> impl Iterator<Item = &'a Entry> {
-        self.node().seek(|entry| entry.key < *key).take_while(move |entry| entry.key == *key)
+        self.node().seek(key).take_while(move |entry| entry.key == *key)
     }
 
     pub(crate) fn with(&self, entry: &Entry, present: bool) -> Set {
@@ -150,7 +166,7 @@ impl Set {
     /// `self ⊕ changes`, for a plain function and plain changes to distinct keys.
     pub(crate) fn with_values(&self, changes: &[(&Value, &Value)]) -> Set {
         changes.iter().fold(self.clone(), |mut set, &(key, value)| {
-            let was_there = set.0.as_mut().is_some_and(|node| Node::replace(node, key, value));
+            let was_there = set.0.as_mut().is_some_and(|node| Node::replace(node, key, value).is_some());
             if was_there {
                 set
             } else {
@@ -205,7 +221,11 @@ impl PartialEq for Set {
     fn eq(&self, other: &Set) -> bool {
         match (self.node().as_leaf(), other.node().as_leaf()) {
             (Some(left), Some(right)) => std::ptr::eq(left, right) || left == right,
-            _ => self.len() == other.len() && self.differences(other, |_, _| false),
+            _ if self.len() != other.len() => false,
+            _ => match (self.unshifted(), other.unshifted()) {
+                ((left, a), (right, b)) if a == b => left.differences(right, |_, _| false),
+                _ => self.is_sequence() && other.is_sequence() && self.values().eq(other.values()),
+            },
         }
     }
 }

@@ -1,162 +1,154 @@
 //! How a finite set is stored: a persistent B-tree of sorted entries, which is one leaf when small.
 //!
-//! An update copies one path and shares the rest. Each node knows a few facts about everything
-//! under it, so that those need not be worked out again for the parts that an update left alone.
+//! An update copies one path and shares the rest. Each node has its [`Facts`], so that those need not
+//! be worked out again for the parts that an update left alone.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::Value;
+use super::entry::{Entry, Facts, Sign};
+use super::{Set, Value};
 
-/// The most entries in a leaf, and the most children of a branch.
-const WIDTH: usize = 16;
-
-/// An element of a set. A pair is stored unboxed, as a key and a value.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Entry {
-    pub key: Value,
-    pub value: Option<Value>,
-}
-
-impl Entry {
-    #[inline]
-    pub fn maplet(key: Value, value: Value) -> Entry {
-        Entry { key, value: Some(value) }
-    }
-
-    /// The two sides of an element of a relation.
-    #[inline]
-    pub fn pair(&self) -> (&Value, &Value) {
-        (&self.key, self.value.as_ref().unwrap_or(&self.key))
-    }
-
-    pub fn to_value(&self) -> Value {
-        match &self.value {
-            Some(value) => Value::pair(self.key.clone(), value.clone()),
-            None => self.key.clone(),
-        }
-    }
-}
-
-impl From<Value> for Entry {
-    #[inline]
-    fn from(element: Value) -> Entry {
-        match element.parts() {
-            [key, value] => Entry::maplet(key.clone(), value.clone()),
-            _ => Entry { key: element, value: None },
-        }
-    }
-}
+/// The most entries in a leaf.
+pub(super) const LEAF: usize = 16;
+/// The most children of a branch. To copy a branch is to touch each of them.
+const WIDTH: usize = 8;
 
 #[derive(Clone)]
 pub(super) struct Node {
-    /// A leaf has entries and a branch has children, none of them empty.
-    entries: Vec<Entry>,
-    children: Vec<Arc<Node>>,
-    /// A branch's first and last entry.
-    ends: Option<Box<[Entry; 2]>>,
-    pub len: usize,
-    pub repeats_key: bool,
-    pub has_unlisted: bool,
+    pub facts: Facts,
+    body: Body,
 }
 
-pub(super) static EMPTY: Node = Node {
-    entries: Vec::new(),
-    children: Vec::new(),
-    ends: None,
-    len: 0,
-    repeats_key: false,
-    has_unlisted: false,
-};
+#[derive(Clone)]
+enum Body {
+    Leaf(Vec<Entry>),
+    Branch(Branch),
+    Shifted(Box<Shifted>),
+}
+
+#[derive(Clone)]
+struct Branch {
+    /// None of them is empty.
+    children: Vec<Arc<Node>>,
+    /// The first key of all, and then the last key of each child.
+    keys: Arc<[Value]>,
+}
+
+/// A sequence of more than a leaf, kept under keys that are too high by `offset`.
+#[derive(Clone)]
+pub(super) struct Shifted {
+    pub base: Set,
+    pub offset: i64,
+    /// Made only if something needs the true keys.
+    renumbered: OnceLock<Arc<Node>>,
+}
+
+pub(super) static EMPTY: Node = Node { facts: Facts::NONE, body: Body::Leaf(Vec::new()) };
 
 impl Node {
     /// The tree of entries that are sorted and distinct.
     pub fn build(entries: Vec<Entry>) -> Option<Arc<Node>> {
         match entries.len() {
-            1..=WIDTH => Some(Arc::new(Node::leaf(entries))),
-            _ => Node::root(split(entries, Node::leaf)),
+            1..=LEAF => Some(Arc::new(Node::leaf(entries))),
+            _ => Node::root(split(entries, LEAF, Node::leaf)),
         }
+    }
+
+    pub fn shifted(base: Set, offset: i64) -> Node {
+        let facts = Facts { is_sequence: true, ..base.facts() };
+        Node { facts, body: Body::Shifted(Box::new(Shifted { base, offset, renumbered: OnceLock::new() })) }
     }
 
     fn root(mut level: Level) -> Option<Arc<Node>> {
         while level.len() > 1 {
-            level = split(level.into_vec(), Node::branch);
+            level = split(level.into_vec(), WIDTH, Node::branch);
         }
         level.pop()
     }
 
+    #[inline]
     fn leaf(entries: Vec<Entry>) -> Node {
-        let plain = |entry: &Entry| entry.key.is_plain() && entry.value.as_ref().is_none_or(Value::is_plain);
-        Node {
-            len: entries.len(),
-            repeats_key: entries.windows(2).any(|two| two[0].key == two[1].key),
-            has_unlisted: !entries.iter().all(plain),
-            entries,
-            children: Vec::new(),
-            ends: None,
-        }
+        Node { facts: Facts::of(&entries), body: Body::Leaf(entries) }
     }
 
     fn branch(children: Vec<Arc<Node>>) -> Node {
-        let straddles = |two: &[Arc<Node>]| two[0].last().map(|a| &a.key) == two[1].first().map(|b| &b.key);
-        Node {
-            len: children.iter().map(|child| child.len).sum(),
-            repeats_key: children.iter().any(|child| child.repeats_key) || children.windows(2).any(straddles),
-            has_unlisted: children.iter().any(|child| child.has_unlisted),
-            entries: Vec::new(),
-            ends: ends(&children),
-            children,
+        let lasts = children.iter().map(|child| child.end_keys().1);
+        let keys: Arc<[Value]> = [children[0].end_keys().0].into_iter().chain(lasts).cloned().collect();
+        let mut facts = Facts::NONE;
+        for (child, before) in children.iter().zip(keys.iter()) {
+            facts.repeats_key |= child.facts.repeats_key || facts.len > 0 && before == child.end_keys().0;
+            facts.has_unlisted |= child.facts.has_unlisted;
+            facts.sign = facts.sign.min(child.facts.sign);
+            facts.len += child.facts.len;
         }
-    }
-
-    #[inline]
-    pub fn first(&self) -> Option<&Entry> {
-        self.ends.as_ref().map_or(self.entries.first(), |ends| Some(&ends[0]))
-    }
-
-    #[inline]
-    pub fn last(&self) -> Option<&Entry> {
-        self.ends.as_ref().map_or(self.entries.last(), |ends| Some(&ends[1]))
+        facts.is_sequence = keys[0] == Value::Int(1)
+            && keys[children.len()] == Value::Int(facts.len as i64)
+            && !facts.repeats_key
+            && children[0].first().is_some_and(|entry| entry.value.is_some());
+        Node { facts, body: Body::Branch(Branch { children, keys }) }
     }
 
     /// The entries, if they all lie in one leaf.
     #[inline]
     pub fn as_leaf(&self) -> Option<&[Entry]> {
-        self.children.is_empty().then_some(&self.entries)
-    }
-
-    /// The first child with an entry that is not `before` the place sought, or else the last child.
-    fn child_at(&self, before: &impl Fn(&Entry) -> bool) -> usize {
-        self.children[..self.children.len() - 1].partition_point(|child| child.last().is_some_and(before))
+        if let Body::Leaf(entries) = &self.body { Some(entries) } else { None }
     }
 
     #[inline]
-    pub fn iter(&self) -> Entries<'_> {
-        let pending = if self.children.is_empty() { Vec::new() } else { vec![self.children.iter()] };
-        Entries { leaf: self.entries.iter(), pending }
+    pub fn as_shifted(&self) -> Option<&Shifted> {
+        if let Body::Shifted(shifted) = &self.body { Some(shifted) } else { None }
     }
 
-    /// The entries from the first that is not `before` the place sought.
     #[inline]
-    pub fn seek(&self, before: impl Fn(&Entry) -> bool) -> Entries<'_> {
-        let (mut node, mut pending) = (self, Vec::new());
-        while !node.children.is_empty() {
-            let at = node.child_at(&before);
-            pending.push(node.children[at + 1..].iter());
-            node = &node.children[at];
+    fn as_branch(&self) -> Option<&Branch> {
+        match &self.body {
+            Body::Leaf(_) => None,
+            Body::Branch(branch) => Some(branch),
+            Body::Shifted(shifted) => shifted.renumbered(),
         }
-        Entries { leaf: node.entries[node.entries.partition_point(before)..].iter(), pending }
     }
 
-    /// An entry on which `order`, which compares an entry with the one sought, gives `Equal`.
+    /// A leaf has no children, and a branch no entries of its own.
     #[inline]
-    pub fn find(&self, order: impl Fn(&Entry) -> Ordering) -> Option<&Entry> {
+    pub fn contents(&self) -> (&[Entry], &[Arc<Node>]) {
+        (self.as_leaf().unwrap_or_default(), self.as_branch().map_or(&[], |branch| &branch.children))
+    }
+
+    /// The first key and the last, of a node that is not empty.
+    pub fn end_keys(&self) -> (&Value, &Value) {
+        match (self.as_branch(), self.as_leaf().unwrap_or_default()) {
+            (Some(branch), _) => (&branch.keys[0], &branch.keys[branch.children.len()]),
+            (None, entries) => (&entries[0].key, &entries[entries.len() - 1].key),
+        }
+    }
+
+    pub fn first(&self) -> Option<&Entry> {
+        let (entries, children) = self.contents();
+        children.first().map_or(entries.first(), |child| child.first())
+    }
+
+    pub fn last(&self) -> Option<&Entry> {
+        let (entries, children) = self.contents();
+        children.last().map_or(entries.last(), |child| child.last())
+    }
+
+    /// The leaf where a pair belongs or, with no `value`, the first entry with that key. On the way down,
+    /// `passed` gets the children that come after the one taken.
+    #[inline]
+    pub fn descend<'a>(
+        &'a self,
+        key: &Value,
+        value: Option<&Value>,
+        mut passed: impl FnMut(&'a [Arc<Node>]),
+    ) -> &'a [Entry] {
         let mut node = self;
-        while !node.children.is_empty() {
-            node = &node.children[node.child_at(&|entry| order(entry).is_lt())];
+        while let Some(branch) = node.as_branch() {
+            let at = branch.child_at(key, value);
+            passed(&branch.children[at + 1..]);
+            node = &branch.children[at];
         }
-        node.entries.binary_search_by(order).ok().map(|at| &node.entries[at])
+        node.as_leaf().unwrap_or_default()
     }
 
     /// The tree with `entry` present or absent.
@@ -164,103 +156,111 @@ impl Node {
         Node::root(self.edited(entry, present))
     }
 
+    fn edited(&self, entry: &Entry, present: bool) -> Level {
+        let Some(branch) = self.as_branch() else {
+            let old = self.as_leaf().unwrap_or_default();
+            let (before, rest) = old.split_at(old.partition_point(|other| other < entry));
+            let mut entries = Vec::with_capacity(old.len() + 1);
+            entries.extend_from_slice(before);
+            entries.extend(present.then(|| entry.clone()));
+            entries.extend_from_slice(&rest[usize::from(rest.first() == Some(entry))..]);
+            return split(entries, LEAF, Node::leaf);
+        };
+        let at = branch.child_at(&entry.key, entry.value.as_ref());
+        let mut children = Vec::with_capacity(branch.children.len() + 1);
+        children.extend_from_slice(&branch.children[..at]);
+        children.extend(branch.children[at].edited(entry, present));
+        children.extend_from_slice(&branch.children[at + 1..]);
+        if children.len() == 1 { children.into() } else { split(children, WIDTH, Node::branch) }
+    }
+
     /// In a plain function, gives a key that is there another plain value, copying only what is shared.
-    /// Returns whether the key was there.
-    pub fn replace(node: &mut Arc<Node>, key: &Value, value: &Value) -> bool {
+    /// Returns the sign of the old value, if there was one.
+    pub fn replace(node: &mut Arc<Node>, key: &Value, value: &Value) -> Option<Sign> {
+        if node.as_shifted().is_some() {
+            *node = Arc::new(Node::branch(node.contents().1.to_vec()));
+        }
         let node = Arc::make_mut(node);
-        if node.children.is_empty() {
-            let entry = node.entries.iter_mut().find(|entry| entry.key == *key);
-            return entry.map(|entry| entry.value = Some(value.clone())).is_some();
+        let old = match &mut node.body {
+            Body::Leaf(entries) => {
+                Sign::of(&entries.iter_mut().find(|entry| entry.key == *key)?.value.replace(value.clone())?)
+            }
+            Body::Branch(branch) => {
+                let at = branch.child_at(key, None);
+                Node::replace(&mut branch.children[at], key, value)?
+            }
+            Body::Shifted(_) => return None,
+        };
+        if old != Sign::of(value) {
+            let (entries, children) = node.contents();
+            node.facts.sign =
+                children.iter().map(|child| child.facts.sign).fold(Facts::of(entries).sign, Sign::min);
         }
-        let at = node.child_at(&|entry| entry.key < *key);
-        let was_there = Node::replace(&mut node.children[at], key, value);
-        if at == 0 || at + 1 == node.children.len() {
-            node.ends = ends(&node.children);
-        }
-        was_there
+        Some(old)
     }
 
     /// An equal tree with the nodes of `other` wherever those hold the same, if that changes anything.
     pub fn sharing(node: &Arc<Node>, other: &Arc<Node>) -> Option<Arc<Node>> {
-        if Arc::ptr_eq(node, other) || node.children.is_empty() {
-            return (!Arc::ptr_eq(node, other) && node.entries == other.entries).then(|| other.clone());
-        }
-        let mut children = Cow::from(&node.children);
-        for (at, child) in node.children.iter().enumerate() {
-            let is_twin = |twin: &&Arc<Node>| {
-                Arc::ptr_eq(child, twin)
-                    || child.first().map(|first| &first.key) == twin.first().map(|first| &first.key)
-            };
-            let twin = other.children.get(at).into_iter().chain(&other.children).find(is_twin);
+        let (
+            Body::Branch(Branch { children: own, .. }),
+            Body::Branch(Branch { children: others, .. }),
+            false,
+        ) = (&node.body, &other.body, Arc::ptr_eq(node, other))
+        else {
+            let is_copy =
+                !Arc::ptr_eq(node, other) && node.as_leaf().is_some_and(|own| other.as_leaf() == Some(own));
+            return is_copy.then(|| other.clone());
+        };
+        let mut children = Cow::from(own);
+        for (at, child) in own.iter().enumerate() {
+            let is_twin =
+                |twin: &&Arc<Node>| Arc::ptr_eq(child, twin) || child.end_keys().0 == twin.end_keys().0;
+            let twin = others.get(at).into_iter().chain(others).find(is_twin);
             if let Some(shared) = twin.and_then(|twin| Node::sharing(child, twin)) {
                 children.to_mut()[at] = shared;
             }
         }
         match children {
-            _ if children.iter().map(Arc::as_ptr).eq(other.children.iter().map(Arc::as_ptr)) => {
-                Some(other.clone())
-            }
+            _ if children.iter().map(Arc::as_ptr).eq(others.iter().map(Arc::as_ptr)) => Some(other.clone()),
             Cow::Owned(children) => Some(Arc::new(Node::branch(children))),
             Cow::Borrowed(_) => None,
         }
     }
+}
 
-    fn edited(&self, entry: &Entry, present: bool) -> Level {
-        if self.children.is_empty() {
-            let (before, rest) = self.entries.split_at(self.entries.partition_point(|other| other < entry));
-            let after = &rest[usize::from(rest.first() == Some(entry))..];
-            let entries = before.iter().chain(present.then_some(entry)).chain(after).cloned().collect();
-            return split(entries, Node::leaf);
+impl Branch {
+    /// The first child whose last entry is not before this one, or else the last child.
+    #[inline]
+    fn child_at(&self, key: &Value, value: Option<&Value>) -> usize {
+        let lasts = &self.keys[1..self.children.len()];
+        let mut at = lasts.partition_point(|last| last < key);
+        let ends_before =
+            |at: usize| self.children[at].last().is_some_and(|last| last.value.as_ref() < value);
+        while value.is_some() && lasts.get(at) == Some(key) && ends_before(at) {
+            at += 1;
         }
-        let at = self.child_at(&|other| other < entry);
-        let mut children = self.children.clone();
-        children.splice(at..=at, self.children[at].edited(entry, present));
-        if children.len() == 1 { children.into() } else { split(children, Node::branch) }
-    }
-
-    /// Calls `visit` in order with each entry that only one tree has, and whether that is `other`,
-    /// for as long as it returns true. Shared subtrees are skipped. Returns whether it got to the end.
-    pub fn differences<'a>(
-        &'a self,
-        other: &'a Node,
-        mut visit: impl FnMut(&'a Entry, bool) -> bool,
-    ) -> bool {
-        let (mut left, mut right) = (Cursor::new(self), Cursor::new(other));
-        loop {
-            match (left.leaf.first(), right.leaf.first(), left.pending.last(), right.pending.last()) {
-                (None, None, None, None) => return true,
-                (None, None, Some(a), Some(b)) if std::ptr::eq(*a, *b) => {
-                    left.pending.pop();
-                    right.pending.pop();
-                }
-                (None, None, Some(a), Some(b)) if a.len < b.len => right.open(),
-                (None, _, Some(_), _) => left.open(),
-                (_, None, _, Some(_)) => right.open(),
-                (Some(a), Some(b), ..) if a == b => {
-                    (left.leaf, right.leaf) = (&left.leaf[1..], &right.leaf[1..])
-                }
-                (a, b, ..) => {
-                    let is_right = a.is_none_or(|a| b.is_some_and(|b| b < a));
-                    let side = if is_right { &mut right } else { &mut left };
-                    if !visit(&side.leaf[0], is_right) {
-                        return false;
-                    }
-                    side.leaf = &side.leaf[1..];
-                }
-            }
-        }
+        at
     }
 }
 
-fn ends(children: &[Arc<Node>]) -> Option<Box<[Entry; 2]>> {
-    Some(Box::new([children.first()?.first()?.clone(), children.last()?.last()?.clone()]))
+impl Shifted {
+    #[cold]
+    fn renumbered(&self) -> Option<&Branch> {
+        let renumber = || {
+            let entries =
+                self.base.pairs().zip(1..).map(|((_, item), at)| Entry::maplet(Value::Int(at), item.clone()));
+            Node::build(entries.collect()).expect("a shifted sequence is not empty")
+        };
+        self.renumbered.get_or_init(renumber).as_branch()
+    }
 }
 
 type Level = smallvec::SmallVec<[Arc<Node>; 2]>;
 
 /// As few nodes as will hold the items, evenly filled.
-fn split<T>(items: Vec<T>, node: fn(Vec<T>) -> Node) -> Level {
-    match items.len().div_ceil(WIDTH) {
+#[inline]
+fn split<T>(items: Vec<T>, most: usize, node: fn(Vec<T>) -> Node) -> Level {
+    match items.len().div_ceil(most) {
         0 => Level::new(),
         1 => smallvec::smallvec![Arc::new(node(items))],
         count => {
@@ -271,60 +271,5 @@ fn split<T>(items: Vec<T>, node: fn(Vec<T>) -> Node) -> Level {
             };
             (1..=count).rev().map(&mut chunk).collect()
         }
-    }
-}
-
-/// A place in a tree: the rest of a leaf, then the subtrees on a stack.
-struct Cursor<'a> {
-    leaf: &'a [Entry],
-    pending: Vec<&'a Node>,
-}
-
-impl<'a> Cursor<'a> {
-    fn new(node: &'a Node) -> Cursor<'a> {
-        Cursor { leaf: &node.entries, pending: node.children.iter().rev().map(Arc::as_ref).collect() }
-    }
-
-    fn open(&mut self) {
-        if let Some(node) = self.pending.pop() {
-            self.leaf = &node.entries;
-            self.pending.extend(node.children.iter().rev().map(Arc::as_ref));
-        }
-    }
-}
-
-#[derive(Clone)]
-pub(crate) struct Entries<'a> {
-    leaf: std::slice::Iter<'a, Entry>,
-    pending: Vec<std::slice::Iter<'a, Arc<Node>>>,
-}
-
-impl<'a> Entries<'a> {
-    fn next_leaf(&mut self) -> Option<&'a Entry> {
-        loop {
-            match self.pending.last_mut()?.next() {
-                None => drop(self.pending.pop()),
-                Some(node) if node.children.is_empty() => {
-                    self.leaf = node.entries.iter();
-                    return self.leaf.next();
-                }
-                Some(node) => self.pending.push(node.children.iter()),
-            }
-        }
-    }
-}
-
-impl<'a> Iterator for Entries<'a> {
-    type Item = &'a Entry;
-
-    #[inline]
-    fn next(&mut self) -> Option<&'a Entry> {
-        self.leaf.next().or_else(|| self.next_leaf())
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        let len =
-            self.leaf.len() + self.pending.iter().cloned().flatten().map(|node| node.len).sum::<usize>();
-        (len, Some(len))
     }
 }
