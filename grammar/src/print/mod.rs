@@ -3,7 +3,7 @@
 mod binder;
 mod document;
 mod expanded;
-mod phrase;
+pub(crate) mod phrase;
 mod term;
 mod types;
 pub mod written;

@@ -5,6 +5,7 @@ use super::types::carrier;
 use crate::core::{Kind, Label, Name, Op, Term, Type, Var};
 use crate::natives::name_of;
 use crate::spec::Spec;
+use crate::syntax::ast;
 
 pub struct Printer<'a> {
     spec: &'a Spec,
@@ -235,9 +236,5 @@ fn infix(op: Op, sign: &str, [left, right]: [Phrase; 2], continues: bool) -> Phr
 }
 
 fn subscript(number: usize) -> String {
-    number
-        .to_string()
-        .bytes()
-        .filter_map(|digit| char::from_u32('₀' as u32 + u32::from(digit - b'0')))
-        .collect()
+    number.to_string().chars().filter_map(ast::subscript).collect()
 }

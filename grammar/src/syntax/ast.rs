@@ -24,6 +24,11 @@ pub fn is_stroke(c: char) -> bool {
     matches!(c, '\'' | '?' | '!' | '₀'..='₉')
 }
 
+/// The stroke that is a digit's subscript.
+pub fn subscript(digit: char) -> Option<char> {
+    char::from_u32('₀' as u32 + digit.to_digit(10)?)
+}
+
 #[derive(Clone, Debug)]
 pub struct Paragraph {
     pub kind: ParagraphKind,

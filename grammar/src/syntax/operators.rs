@@ -20,7 +20,7 @@ pub const PRODUCT: u32 = 8;
 const TOOLKIT: &[(Role, Binding, &str, &str)] = &[
     (Role::Generic, Binding::Right(5), "_ w _", "↔ → ⇸ ↣ ⤔ ↠ ⤀ ⤖ ⇻ ⤕"),
     (Role::Generic, Binding::Unstated, "w _", "ℙ ℙ₁ 𝔽 𝔽₁ id seq seq₁ iseq bag"),
-    (Role::Relation, Binding::Unstated, "_ w _", "≠ ∉ ⊆ ⊂ ⊇ ⊃ < ≤ ≥ > prefix suffix infix ⋿ ⊑ partition"),
+    (Role::Relation, Binding::Unstated, "_ w _", "≠ ∉ ⊆ ⊈ ⊂ ⊇ ⊃ < ≤ ≥ > prefix suffix infix ⋿ ⊑ partition"),
     (Role::Relation, Binding::Unstated, "w _", "disjoint"),
     (Role::Function, Binding::Left(10), "_ w _", "↦"),
     (Role::Function, Binding::Left(20), "_ w _", ".."),

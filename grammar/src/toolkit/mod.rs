@@ -87,3 +87,18 @@ fn product(sets: &[Term]) -> Term {
 fn numbered<'a>(word: &str, types: impl Iterator<Item = &'a Type>) -> Vec<Var> {
     types.enumerate().map(|(index, ty)| Var::local(format!("{word}{}", index + 1), ty.clone())).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_parser_knows_each_operator() {
+        for name in TOOLKIT.environment.names().filter(|name| name.contains('_')) {
+            let used = crate::print::phrase::filled(name, std::iter::repeat("x".to_owned()));
+            let term = syntax::parse_term(&mut Sources::default(), &Default::default(), &used);
+            let is_operator = term.is_ok_and(|term| matches!(term.kind, syntax::ast::Kind::Operator { .. }));
+            assert!(is_operator, "`{name}` needs its word in a row of `TOOLKIT` in syntax/operators.rs");
+        }
+    }
+}

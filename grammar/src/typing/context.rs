@@ -170,7 +170,7 @@ impl<'a> Context<'a> {
 
     /// Reports an error, and gives what stands in for the faulty term.
     pub fn fail(&mut self, error: Diagnostic) -> Expr {
-        let span = error.labels[0].0;
+        let span = error.span();
         self.report(error);
         Expr::error(span)
     }
@@ -223,7 +223,7 @@ fn may_be_string(ty: &Ty) -> bool {
 
 /// An error with a few words at its place.
 pub fn explained(span: Span, message: impl Into<String>, label: impl Into<String>) -> Diagnostic {
-    Diagnostic { message: message.into(), labels: vec![(span, label.into())], help: None }
+    Diagnostic::new(span, message).label(span, label)
 }
 
 /// A name for a message: an operator's without the outer places of its operands.

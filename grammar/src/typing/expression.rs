@@ -19,6 +19,10 @@ impl Context<'_> {
             Kind::Name(name, _) if self.is_printers_word(name, "undefined") => {
                 Expr::op(Op::Undefined, [], self.unknown(), span)
             }
+            // The empty sequence of zed-csp. It is not the toolkit's, so that any spec may have a `nil` of its own.
+            Kind::Name(name, _) if name.text == "nil" && !self.is_declared("nil") && !self.incomplete => {
+                self.display(Op::Seq, &[], span)
+            }
             Kind::Name(name, actuals) => self.value_of(name, actuals, span),
             Kind::Number(number) => Expr { kind: ExprKind::Number(number.clone()), ty: Ty::INT, span },
             Kind::Text(text) => self.string(text, span),
@@ -127,6 +131,8 @@ impl Context<'_> {
         let (parameter, result) = match function.ty.element() {
             Some(Ty::Tuple(sides)) if sides.len() == 2 => (sides[0].clone(), sides[1].clone()),
             _ if matches!(function.ty.resolved(), Ty::Error) => return self.excused(span),
+            // An undeclared word after an operand was meant as an operator, and has been reported.
+            _ if matches!(argument.ty.resolved(), Ty::Error) => return self.excused(span),
             _ => (self.unknown(), self.unknown()),
         };
         if !function.ty.unify(&Ty::relation(parameter.clone(), result.clone())) {

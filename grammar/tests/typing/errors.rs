@@ -23,6 +23,7 @@ fn one_fault_gives_one_error_that_names_it() {
         (r"n == \{ 1, red \}", "the elements of a display differ in type"),
         (r"n == \IF true \THEN 1 \ELSE red", "the branches of `if` differ in type"),
         (r"n == 1~2", "only a function can be applied"),
+        (r"n == 1 \dagger 2", "`dagger` is not declared"),
         (r"n == mixed~red", "the argument of `mixed` has the wrong type"),
         (r"n == \{ gren, gren \}", "`gren` is not declared /  / did you mean `green`?"),
         (r"\forall q : \seq A @ headq \in A", "is a `~` missing, as in `head~q`?"),

@@ -43,17 +43,17 @@ const SYNONYMS: &str = r"
     { lbrace ¦ } rbrace ¦ [ lbrack lsch ¦ ] rbrack rsch ¦ | bbar cbar zbar vert ¦ : colon ¦ ' prime
     • bullet dot cdot @ ¦ ≙ sdef triangleq defeq hateq ¦ ::= ddef Coloneqq ¦ == bind ¦ ⊢ shows thrm
     ⟪ lang llangle ¦ ⟫ rang rrangle ¦ ⟨ lseq ¦ ⟩ rseq ¦ ⟦ llbracket ¦ ⟧ rrbracket ¦ ⦉ lbind ¦ ⦊ rbind
-    ⦇ llparenthesis ¦ ⦈ rrparenthesis ¦ ∀ all zall ¦ ∃ exi zexi ¦ ∃₁ exione ¦ ¬ neg znot
+    ⦇ llparenthesis ¦ ⦈ rrparenthesis ¦ ∀ all zall ¦ ∃ exi zexi ¦ ¬∃ nexists ¦ ∃₁ exione ¦ ¬ neg znot
     ∧ wedge zand ¦ ∨ vee zor ¦ ⇒ imp zimp Rightarrow Longrightarrow ¦ ⇔ zeq Leftrightarrow Longleftrightarrow
     ⨟ zcmp fatsemi ¦ ≫ zpipe gg ¦ ⧹ zhide ¦ ⨡ zproject ¦ let Let ¦ if If ¦ then Then ¦ else Else
     ℕ₁ natone ¦ ℤ integer ¦ 𝔹 bool boolean ¦ ∅ varnothing ¦ ⟨⟩ emptyseq ¦ ⟦⟧ emptybag
     ℙ pset ¦ ℙ₁ psetone ¦ 𝔽 fset ¦ 𝔽₁ fsetone ¦ seq₁ seqone ¦ × times prod ¦ ∈ mem ¦ ∉ nem nmem ¦ ≠ ne
-    ⊆ subs ¦ ⊂ psubs subsetneq ¦ ⊇ supseteq sups ¦ ⊃ supset psups ¦ ∪ uni union ¦ ∩ int inter
+    ⊆ subs ¦ ⊈ nsubseteq ¦ ⊂ psubs subsetneq ¦ ⊇ supseteq sups ¦ ⊃ supset psups ¦ ∪ uni union ¦ ∩ int inter
     ∖ backslash smallsetminus ¦ ⋃ dunion duni ¦ ⋂ dinter dint ¦ ↔ leftrightarrow ¦ ↦ map ¦ ⨾ fcmp ¦ ∘ cmp
-    ⊕ fovr ¦ ∼ sim ¦ ⁺ tcl ¦ ⋆ rtcl ¦ ◁ lhd triangleleft ¦ ▷ rhd triangleright ¦ ⩤ dsub ¦ ⩥ rsub
+    ⊕ fovr ¦ ∼ sim ¦ ⁺ tcl ¦ ⋆ rtcl ¦ ◁ lhd triangleleft vartriangleleft ¦ ▷ rhd triangleright vartriangleright ¦ ⩤ dsub ¦ ⩥ rsub
     → tfun to rightarrow longrightarrow ¦ ⇸ nrightarrow rightharpoonup ¦ ↣ tinj rightarrowtail
     ↠ tsur twoheadrightarrow ¦ ⤀ psur ¦ ≤ le leqslant ¦ ≥ ge geqslant ¦ < lt ¦ > gt ¦ * ast
-    .. ldots dots ¦ mod bmod ¦ ⁀ frown smallfrown ¦ ↿ ires upharpoonleft ¦ ↾ sres upharpoonright
+    .. ldots dots dotsc ¦ mod bmod ¦ ⁀ frown smallfrown ¦ ↿ ires upharpoonleft ¦ ↾ sres upharpoonright
     partition partitions ¦ ♯ sharp ¦ ⊑ sqsubseteq ¦ ⊎ buni
 ";
 

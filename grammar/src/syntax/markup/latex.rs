@@ -10,7 +10,7 @@ use super::{
 };
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
-use crate::syntax::ast::is_stroke;
+use crate::syntax::ast::{is_stroke, subscript};
 
 /// The deepest that macros and their arguments may nest.
 const MAX_NESTING: usize = 50;
@@ -229,8 +229,7 @@ impl Translator<'_> {
                 while self.glyphs.pop_if(|glyph| glyph.c == ' ').is_some() {}
             }
             *cursor = ahead;
-            let strokes =
-                script.bytes().filter_map(|digit| char::from_u32('₀' as u32 + u32::from(digit - b'0')));
+            let strokes = script.chars().filter_map(subscript);
             self.push_all(&String::from_iter(strokes), origin.span(start..cursor.at));
             return Ok(());
         }
@@ -257,6 +256,8 @@ fn compound(name: &str, cursor: &mut Cursor) -> Option<&'static str> {
         ("stackrel" | "overset", _) if cursor.argument_text().trim() == "=" => "≙",
         ("not", "=") => "≠",
         ("not", "\\in") => "∉",
+        ("not", "\\subseteq") => "⊈",
+        ("not", "\\exists") => "¬∃",
         ("hat" | "widehat" | "stackrel" | "overset" | "not", _) => return None,
         (_, "P") => "ℙ",
         ("mathcal", _) => return None,

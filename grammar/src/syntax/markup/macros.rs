@@ -1,6 +1,7 @@
 //! The commands that a document defines for itself.
 
 use ecow::EcoString;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::commands::{self, Command};
@@ -8,35 +9,10 @@ use super::cursor::Cursor;
 use crate::syntax::ast::is_stroke;
 
 /// Commands that draw a new symbol. A macro that uses one is a name, not a shorthand for Z.
-const DRAWING: &[&str] = &[
-    "stackrel",
-    "overset",
-    "underset",
-    "kern",
-    "mkern",
-    "mskip",
-    "hskip",
-    "raise",
-    "lower",
-    "raisebox",
-    "rlap",
-    "llap",
-    "ooalign",
-    "mathchar",
-    "mathchoice",
-    "rotatebox",
-    "scalebox",
-    "reflectbox",
-    "joinrel",
-    "overline",
-    "underline",
-    "widetilde",
-    "tilde",
-    "vec",
-    "fbox",
-    "frac",
-    "!",
-];
+const DRAWING: &str = "
+    stackrel overset underset kern mkern mskip hskip raise lower raisebox rlap llap ooalign mathchar mathchoice
+    rotatebox scalebox reflectbox joinrel overline underline widetilde tilde vec fbox frac !
+";
 
 #[derive(Clone, Debug, Default)]
 pub struct Macros {
@@ -160,5 +136,5 @@ fn ends_in_command(text: &str) -> bool {
 }
 
 fn draws(body: &str) -> bool {
-    body.split('\\').skip(1).any(|piece| DRAWING.contains(&Cursor::new(piece).command()))
+    body.split('\\').skip(1).any(|piece| DRAWING.split_whitespace().contains(Cursor::new(piece).command()))
 }

@@ -118,6 +118,11 @@ impl Translator<'_> {
             }
             '%' if starts_line() => _ = cursor.take_line(),
             '├' | '╟' | '╞' | '┣' => self.push('|', span),
+            '│' | '║' | '┃' if cursor.rest().trim_start_matches(' ').starts_with(['─', '═', '━']) =>
+            {
+                self.push('|', span);
+            }
+            '∄' => self.push_all("¬∃", span),
             '│' | '║' | '┃' | '─' | '═' | '━' => self.push(' ', span),
             '\u{2028}' => self.push('\n', span),
             '~' if cursor.peek().is_some_and(char::is_alphanumeric) => self.push(' ', span),

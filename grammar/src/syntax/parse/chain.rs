@@ -60,17 +60,8 @@ pub const APPLICATION: Level = PREFIX + 1;
 pub const POSTFIX: Level = APPLICATION + 1;
 
 impl Piece {
-    pub fn binder(token: &Token, mut text: SchemaText) -> Piece {
+    pub fn binder(token: &Token, text: SchemaText) -> Piece {
         let Class::Binder(binder) = token.class else { unreachable!("the grammar passes a binder") };
-        // In `∀ x ∈ s • p`, the membership can only be a declaration.
-        for declaration in &mut text.declarations {
-            if let Declaration::Include(Term { kind: Kind::Member(element, set), .. }) = declaration
-                && let Some(name) = element.plain_name()
-            {
-                let set = std::mem::replace(&mut **set, Term::new(Kind::Error, token.span));
-                *declaration = Declaration::Variables { names: vec![name], set };
-            }
-        }
         Piece::Binder(token.span, binder, text)
     }
 

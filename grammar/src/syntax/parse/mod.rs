@@ -63,15 +63,14 @@ impl Parser<'_> {
     fn line(&mut self, goal: Goal, line: &[Token], spivey: bool) -> Option<Line> {
         let start = Token::new(Class::Goal(goal), "", Span::default());
         let tokens = [start].into_iter().chain(line.iter().cloned());
-        let tokens = tokens.map(|token| (token.span.start, token.span.end, token));
+        let tokens = tokens.map(|token @ Token { span, .. }| (span.start, token, span.end));
         let mut builder = Builder {
             operators: self.operators,
             spivey,
             error: None,
             dialect_sensitive: self.dialect_sensitive,
         };
-        let parsed = grammar::LineParser::new()
-            .parse(&mut builder, tokens.map(|(start, end, token)| (start, token, end)));
+        let parsed = grammar::LineParser::new().parse(&mut builder, tokens);
         let error = match (parsed, builder.error) {
             (Ok(parsed), None) => return Some(parsed),
             (_, Some(error)) => error,

@@ -137,6 +137,7 @@ fn reads_unicode() {
                 "┌─ S ────\n│ seq : seq ℕ -- a note\n├────\n│ #seq − 1 > 0\n└────",
                 "S == [seq: (seq_ ℕ) | (_>_ (_-_ (Apply # seq) 1) 0)]",
             ),
+            ("┌─ S ──\n│ a : A\n│──────\n│ p\n└──", "S == [a: A | p]"),
             ("Sets:\n[A]\nS ≙ T ∧\n  U\n\n│ n : ℕ\n├──\n│ p\n", "[A] ¶ S == (And T U) ¶ axdef [n: ℕ | p]"),
         ],
     );

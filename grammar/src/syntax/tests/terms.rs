@@ -56,6 +56,7 @@ fn operators_bind_as_in_the_manuals() {
             (r"\dom r\inv \limg s \rimg", "(Apply dom (_⦇_⦈ (_∼ r) s))"),
             (r"f~x \limg s \rimg", "(_⦇_⦈ (Apply f x) s)"),
             (r"(r^{n}, r^+, r^{*}, r\star, r^{-1})", "(Tuple (_↗_↙ r n) (_⁺ r) (_* r) (_* r) (_∼ r))"),
+            (r"r (\!| 1 ‥ n |\!) \not\subseteq s ^\frown t", "(_⊈_ (_⦇_⦈ r (_.._ 1 n)) (_⁀_ s t))"),
             (r"a \inrel{R} b", "(Member (Tuple a b) R)"),
             (r"((\_ + \_), (-), (\# \_)[X], (\_ \limg \_ \rimg))", "(Tuple _+_ -_ (# X) _⦇_⦈)"),
             (r"a \uni b \subs c \wedge x \not\in d", "(And (_⊆_ (_∪_ a b) c) (_∉_ x d))"),
@@ -75,6 +76,10 @@ fn binders_reach_as_far_as_their_kind_allows() {
             (r"\IF p \THEN x = 1 \ELSE x = 2 \land q", "(If p (= x 1) (And (= x 2) q))"),
             (r"\LET a == 1 @ a = b \land p", "(Let [a == 1] (And (= a b) p))"),
             (r"\forall x \in s @ p", "(Forall [x: s] p)"),
+            (r"\exists x, y \in s, z \in t @ x \in u", "(Exists [x,y: s; z: t] (Member x u))"),
+            (r"\{x \in s \mid x \in t\}", "(Comprehension [x: s | (Member x t)])"),
+            (r"\{\IF x \in s \THEN 1 \ELSE 2\}", "(Set (If (Member x s) 1 2))"),
+            (r"\nexists x: A @ p", "(Not (Exists [x: A] p))"),
             (r"(\mu x: A | p)", "(Mu [x: A | p])"),
         ],
     );

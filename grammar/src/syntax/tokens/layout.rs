@@ -1,6 +1,6 @@
 //! Token filters that leave only the line breaks that separate, and give the parser its lookahead.
 
-use super::token::{Bracket, Class, Token};
+use super::token::{Bracket, Class, Infix, Token, partners};
 use crate::syntax::ast::is_stroke;
 use crate::syntax::operators::{NEGATE, Position, STAR};
 
@@ -70,6 +70,27 @@ fn settle_sign(token: &mut Token, after_term: bool, next: Option<Class>) {
             (token.class, token.text) = (Class::Word(Position::Postfix), STAR.into());
         }
         _ => {}
+    }
+}
+
+/// Makes a colon of each `∈` that stands where only a declaration can: `∀ x, y ∈ s • p`, `{ x ∈ s | p }`.
+pub fn settle_memberships(tokens: &mut [Token]) {
+    let partners = partners(tokens);
+    for (opener, closer) in partners.iter().enumerate() {
+        if !matches!(tokens[opener].class, Class::Binder(_) | Class::Left(Bracket::Curly)) {
+            continue;
+        }
+        let mut at = opener + 1;
+        while Some(at) < *closer {
+            match tokens[at].class {
+                Class::Bar | Class::Spot | Class::Binder(_) => break,
+                Class::Infix(Infix::Member) if tokens[at - 1].class == Class::Name => {
+                    tokens[at].class = Class::Colon;
+                }
+                _ => {}
+            }
+            at = partners[at].map_or(at, |partner| partner.max(at)) + 1;
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use ecow::{EcoString, eco_format};
 
 use super::token::{Bracket, Class, Infix, Token};
-use crate::syntax::ast::{Binder, Connective, is_stroke};
+use crate::syntax::ast::{Binder, Connective, is_stroke, subscript};
 use crate::syntax::markup::{BOUNDARY, COMMAND, Glyph, SOURCE_LINE, UNDERLINE};
 use crate::syntax::operators::STAR;
 
@@ -16,7 +16,8 @@ const LIGATURES: &[(&str, &str)] = &[
     ("<<", "⟪"), (">=", "≥"), (">>", "≫"), ("/=", "≠"), ("!=", "≠"), ("/\\", "∧"), ("\\/", "∨"), ("&&", "∧"),
     ("||", "∨"), ("|->", "↦"), ("+->", "⇸"), ("-->", "→"), ("->", "→"), ("...", ".."), ("..", ".."),
     (",,", ",,"), ("⁀/", "⁀/"), ("=\u{302}", "≙"), ("⁻¹", "∼"), ("↗+↙", "⁺"), ("↗*↙", STAR),
-    ("↗⋆↙", STAR), ("↗∼↙", "∼"), ("↗-1↙", "∼"),
+    ("↗⋆↙", STAR), ("↗∼↙", "∼"), ("↗-1↙", "∼"), ("↗⁀↙", "⁀"), ("‥", ".."), ("…", ".."),
+    ("(|", "⦇"), ("|)", "⦈"),
 ];
 
 pub fn lex(glyphs: &[Glyph], symbols: &[EcoString]) -> Vec<Token> {
@@ -130,9 +131,9 @@ impl Lexer<'_> {
             if self.eat("↗'↙") {
                 text.push('\'');
             } else if let [Glyph { c: '↘', .. }, digit, Glyph { c: '↖', .. }, ..] = self.glyphs[self.at..]
-                && let Some(value) = digit.c.to_digit(10)
+                && let Some(stroke) = subscript(digit.c)
             {
-                text.extend(char::from_u32('₀' as u32 + value));
+                text.push(stroke);
                 self.at += 3;
             }
             if self.at == before {

@@ -61,6 +61,7 @@ impl Notation {
         templates::join_names(&mut tokens, &mut self.operators);
         templates::declare_generics(&tokens, &mut self.operators);
         words::classify(&mut tokens, &self.operators, &self.macros, &mut self.variables, markup);
+        layout::settle_memberships(&mut tokens);
         layout::mark_declarations(layout::settle_separators(tokens))
     }
 
