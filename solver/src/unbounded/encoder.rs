@@ -40,6 +40,8 @@ pub(super) struct Encoder {
     pub counted: Option<Vec<Type>>,
     pub means: Means,
     pub links: RefCell<FxHashMap<Id, Vec<Link>>>,
+    /// How many bound variables have been looked at in making the tables' keys.
+    looks: Cell<usize>,
     skeletons: Memo<Set, (Set, Rc<[Id]>)>,
     symbols: Memo<(Name, Set, usize, Vec<Sort>), Func>,
 }
@@ -58,6 +60,8 @@ pub(super) type Ordered<T> = IndexSet<T, FxBuildHasher>;
 
 /// Past this many SMT terms the encoder writes placeholders, and its formulas must not be used.
 const MOST_TERMS: usize = 400_000;
+/// Looking at so many bound variables costs as much as making a term.
+const LOOKS_A_TERM: usize = 10;
 
 impl Encoder {
     pub fn new(theory: &Theory, counted: Option<Vec<Type>>, means: Means) -> Encoder {
@@ -66,7 +70,14 @@ impl Encoder {
 
     pub fn is_overgrown(&self) -> bool {
         // Cases whose formulas all fold to a constant fill the tables, and not the arena.
-        self.arena().size().max(self.truths.0.borrow().len() + self.partials.0.borrow().len()) > MOST_TERMS
+        let tables = self.truths.0.borrow().len() + self.partials.0.borrow().len();
+        self.arena().size().max(tables).max(self.looks.get() / LOOKS_A_TERM) > MOST_TERMS
+    }
+
+    /// The part of an environment on which a term depends.
+    pub fn visible(&self, term: &Term, env: &Env) -> Env {
+        self.looks.update(|looks| looks + env.len());
+        env.iter().filter(|(var, _)| term.mentions(var)).cloned().collect()
     }
 
     /// The sort whose values are all those of a type that is no tuple. Those of a set type are *handles*.

@@ -19,11 +19,6 @@ fn total(value: Val) -> Partial {
     Partial { defined: Id::TRUE, value }
 }
 
-/// The part of an environment that a term can see.
-pub(super) fn visible(term: &Term, env: &Env) -> Env {
-    env.iter().filter(|(var, _)| term.mentions(var)).cloned().collect()
-}
-
 impl Encoder {
     pub fn partial(&self, term: &Term, env: &Env) -> Partial {
         match term.kind() {
@@ -35,7 +30,7 @@ impl Encoder {
                 Partial { defined: self.or([holds, self.truth(term, false, env)]), value: Val::Scalar(holds) }
             }
             Kind::Bind(Binder::Set, _) => total(Val::Set(self.enclose(term, env))),
-            _ => self.partials.get((term.clone(), visible(term, env)), || {
+            _ => self.partials.get((term.clone(), self.visible(term, env)), || {
                 let result = self.operation(term, env);
                 self.seen.denoted(result.value);
                 result

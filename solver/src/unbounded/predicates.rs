@@ -4,7 +4,6 @@ use zoracle_grammar::core::{Binder, Kind, Op, Term};
 
 use super::binders::Admit;
 use super::encoder::Encoder;
-use super::expressions::visible;
 use super::values::{Env, Val};
 use crate::smt::Id;
 
@@ -17,7 +16,7 @@ impl Encoder {
         if !wanted && term.is_total() {
             return self.not(self.truth(term, true, env));
         }
-        self.truths.get((term.clone(), wanted, visible(term, env)), || match term.kind() {
+        self.truths.get((term.clone(), wanted, self.visible(term, env)), || match term.kind() {
             Kind::Op(op, args) => self
                 .connective(*op, args, wanted, env)
                 .unwrap_or_else(|| self.atom(term, *op, args, wanted, env)),
