@@ -18,7 +18,7 @@ pub struct Session<'c, 'l> {
     pub outcome: Outcome,
     listener: &'l mut dyn Listener,
     start: Instant,
-    deadline: Option<Instant>,
+    pub deadline: Option<Instant>,
     /// Which of outputs and the after-state some answer has held.
     shown: FxHashSet<Role>,
     evidence: Option<Evidence>,

@@ -6,7 +6,7 @@
 //! | get runs that meet the goals, and what became of each goal | [`plan`] |
 //! | get runs that find every fault of a finite machine | [`conformance`] |
 //! | write runs as a log | [`records`] |
-//! | choose calls one at a time | [`Chooser`] |
+//! | choose calls one at a time | [`Chooser`], [`Climb`] |
 //! | find a run to some state | [`reach`] |
 //!
 //! `walk` takes single steps with the evaluator. `search` finds some run to each goal, or proves that
@@ -27,7 +27,7 @@ pub use log::{LogStyle, records};
 pub use search::{Fate, reach};
 pub use summary::totals;
 pub use system::{Goal, GoalId, Request, Start, State, System};
-pub use walk::{Chooser, Effect, Step};
+pub use walk::{Chooser, Climb, Effect, Step};
 
 use crate::domains::SplitOptions;
 use crate::tactics::TacticOptions;

@@ -16,6 +16,8 @@ pub struct Action {
     pub writes: Vec<(usize, usize)>,
     /// Whether its work may grow with a number: it has a recursive function, or a range up to a variable.
     pub counts_up: bool,
+    /// Whether it takes a closure, so that its work may grow with the square of the state's size.
+    pub closes: bool,
     /// Finds the results, from a state and inputs.
     pub step: Plan,
     /// As `step`, without the invariants that tie state variables together, as a faulty program runs.
@@ -64,6 +66,11 @@ impl Action {
                 }
                 _ => term.as_var().is_some_and(|var| theory.recursive(var).is_some()),
             }),
+            closes: operation
+                .predicate()
+                .subterms()
+                .into_iter()
+                .any(|term| matches!(term.as_op(), Some((Op::Closure | Op::ReflexiveClosure, _)))),
             step: program.plan(&operation.predicate(), &results, &[]),
             lenient: program.plan(&Term::and([untied, operation.body.clone()]), &results, &[]),
             accepted: program.plan(&operation.predicate(), &inputs, &results),

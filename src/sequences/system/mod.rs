@@ -26,7 +26,7 @@ use crate::domains::{self, Domains};
 use crate::model::{Operation, Role};
 use crate::oracle::unprimed;
 use crate::rows::{Call, Catalog, OpId};
-use crate::{Error, Model, Result, suite};
+use crate::{Model, Result, suite};
 
 /// For each call in the budget, a stage of the search may take so many of the solver's steps.
 const STEPS_A_CALL: u64 = 24;
@@ -68,10 +68,7 @@ impl<'m> System<'m> {
     pub fn new(model: &'m Model, options: &SequenceOptions) -> Result<System<'m>> {
         options.tactics.validate(model)?;
         let vars = state_variables(model);
-        if model.init.is_none() && !vars.is_empty() {
-            let cause = "no schema has \"init\" in its name and one copy of the state; name one with --init";
-            return Err(Error::Input(format!("the spec has no initial state: {cause}")));
-        }
+        Start::require_one(model, &vars)?;
         let hurried = model.until(options.deadline.map(with_time_to_spare));
         let operations = model.operations.par_iter().with_max_len(1);
         let domains: Vec<Domains> =

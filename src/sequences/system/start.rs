@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use zoracle_grammar::core::{Op, Substitution, Term, Var};
+use zoracle_solver::eval::evaluate;
 use zoracle_solver::{Assignment, Outcome, Session, Value};
 
 use super::State;
@@ -26,6 +27,22 @@ pub struct Start {
 }
 
 impl Start {
+    /// Fails where there is no initial state to be found, before any time goes into splitting operations.
+    pub(super) fn require_one(model: &Model, vars: &[Var]) -> Result<()> {
+        match &model.init {
+            Some(init) => {
+                let outcome = model.until(None).session(init).decide(std::slice::from_ref(&init.body));
+                values(model, outcome).map(drop)
+            }
+            None if vars.is_empty() => Ok(()),
+            None => {
+                let cause =
+                    "no schema has \"init\" in its name and one copy of the state; name one with --init";
+                Err(Error::Input(format!("the spec has no initial state: {cause}")))
+            }
+        }
+    }
+
     /// The constants are the `preferred` ones, unless the initialisation needs others.
     pub(super) fn find(
         model: &Model,
@@ -58,12 +75,8 @@ impl Start {
         wishes.extend(telling_constants(&inputs.into_iter().chain(settings).collect_vec(), &[], seed));
 
         let predicate = model.init.iter().map(|init| init.predicate()).collect_vec();
-        let mut session = Session::new(&model.theory, &unknowns, &predicate, &model.solver);
-        let values = match session.witness(&[], &wishes) {
-            Outcome::Witness(values) => values,
-            Outcome::Impossible(_) => return Err(no_start(model, "no state satisfies it")),
-            Outcome::Unknown(reason) => return Err(no_start(model, &reason)),
-        };
+        let mut session = Session::new(&model.theory, &unknowns, &predicate, &model.until(None).solver);
+        let values = values(model, session.witness(&[], &wishes))?;
         let constants = values.clone().into_iter().filter(|(var, _)| var.is_global()).collect();
         let state = initial.iter().map(|var| values[var].clone()).collect();
         Ok(Start { constants, values, state, uninitialised })
@@ -112,7 +125,28 @@ fn invariants(model: &Model, vars: &[Var], initial: &[Var], uninitialised: &[usi
         .collect()
 }
 
-fn no_start(model: &Model, cause: &str) -> Error {
+/// The initial values that the solver found, or why there are none.
+fn values(model: &Model, outcome: Outcome) -> Result<Assignment> {
+    let cause = match outcome {
+        Outcome::Witness(values) => return Ok(values),
+        Outcome::Impossible(_) => "no state satisfies it".to_owned(),
+        Outcome::Unknown(reason) => match unlisted_equation(model) {
+            Some(equation) => {
+                format!("{reason}; {} gives a value that cannot be listed", model.cite(&equation))
+            }
+            None => reason,
+        },
+    };
     let source = model.init.as_ref().map_or_else(String::new, |init| format!(" from {}", init.name));
-    Error::Input(format!("no initial state was found{source}: {cause}"))
+    Err(Error::Input(format!("no initial state was found{source}: {cause}")))
+}
+
+/// An equation of the initialisation that gives a variable a value such as an infinite set.
+fn unlisted_equation(model: &Model) -> Option<Term> {
+    let is_listed =
+        |value: &Term| evaluate(&model.theory, value, &Assignment::new()).is_ok_and(|value| value.is_plain());
+    let facts = model.init.as_ref()?.body.conjuncts();
+    facts
+        .into_iter()
+        .find(|fact| fact.definitions().any(|(_, value)| value.free_vars().is_empty() && !is_listed(value)))
 }

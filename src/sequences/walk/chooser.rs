@@ -8,7 +8,8 @@ use zoracle_solver::{Assignment, Value};
 
 use super::values::Typed;
 use super::{Step, Walker};
-use crate::rows::{Call, OpId};
+use crate::oracle::{Engine, Stepper};
+use crate::rows::{Call, Catalog, OpId};
 use crate::sequences::system::{Area, Request, State, System, Target};
 
 /// The odds of the operations are drawn anew after at most 2 to the power of this many calls.
@@ -38,6 +39,17 @@ pub struct Chooser<'s> {
 impl<'s> Chooser<'s> {
     pub fn new(system: &'s System<'s>, seed: u64) -> Chooser<'s> {
         Chooser { walker: Walker::new(system, seed), urn: Vec::new(), calls_left: 0, recent: Vec::new() }
+    }
+
+    /// The same, asking the solver of another catalog of the same operations, such as one with a deadline.
+    pub fn asking(mut self, catalog: &'s Catalog<'s>) -> Chooser<'s> {
+        self.walker.simulator.stepper = Stepper::new(catalog, Engine::Auto);
+        self
+    }
+
+    /// The work so far, in plain calls. It is the same on any machine.
+    pub fn spent(&self) -> u64 {
+        self.walker.simulator.spent()
     }
 
     /// A call that the spec accepts in this state, which has no primes and may hold constants. What
@@ -112,7 +124,7 @@ impl<'s> Chooser<'s> {
         self.calls_left = 1 << rng.u32(3..=MAX_PHASE).min(rng.u32(3..=MAX_PHASE));
     }
 
-    fn adopt(&mut self, values: &Assignment) -> State {
+    pub(super) fn adopt(&mut self, values: &Assignment) -> State {
         let simulator = &mut self.walker.simulator;
         let System { vars, start, .. } = simulator.system;
         for (slot, (var, fixed)) in (vars.len()..).zip(&start.constants) {
@@ -125,7 +137,7 @@ impl<'s> Chooser<'s> {
     }
 }
 
-fn is_modest(step: &Step) -> bool {
+pub(super) fn is_modest(step: &Step) -> bool {
     let mut results = step.effect.iter().flat_map(|effect| effect.outputs.iter().chain(effect.after.iter()));
     results.all(|value| !matches!(value, Value::Big(number) if number.bit_len() > MAX_BITS))
 }

@@ -1,6 +1,7 @@
 //! Single steps, taken with the evaluator: what a call does, and which call to make.
 
 mod chooser;
+mod climb;
 mod graph;
 mod sampler;
 mod simulator;
@@ -9,6 +10,7 @@ mod values;
 mod walker;
 
 pub use chooser::Chooser;
+pub use climb::Climb;
 pub(super) use graph::{Graph, Unlisted};
 pub use simulator::{Effect, Step};
 pub(super) use simulator::{Grade, Simulator};

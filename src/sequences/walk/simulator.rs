@@ -21,6 +21,8 @@ const MAX_QUESTIONS: usize = 200;
 const UNDECIDED: usize = 20;
 /// A call costs one more for each so many elements in the state.
 const ELEMENTS_A_CALL: usize = 128;
+/// One that takes a closure costs the square of one for each so many.
+const ELEMENTS_A_CLOSURE: usize = 8;
 /// So many of the evaluator's steps count as a call.
 const STEPS_A_CALL: u64 = 64;
 /// The most initial states that are listed.
@@ -130,7 +132,8 @@ impl<'s> Simulator<'s> {
             effects.extend(effect(action, state, |slot| frame.get(slot)));
             if effects.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
-        self.charge((1 + self.size / ELEMENTS_A_CALL) as u64);
+        let closure = if action.closes { (self.size / ELEMENTS_A_CLOSURE).pow(2) } else { 0 };
+        self.charge((1 + self.size / ELEMENTS_A_CALL + closure) as u64);
         if let Coverage::Partial(_) = coverage {
             self.charge(GUESSING);
             self.guesses[request.op] = true;

@@ -98,6 +98,19 @@ fn a_fault_at_a_large_capacity_is_shrunk_to_the_calls_that_fill_it() {
 }
 
 #[test]
+fn a_counter_is_driven_past_a_thousand_though_a_call_resets_it() {
+    let spec = r"\begin{zed} [KEY] \also S \defs [hits : \bag KEY] \also Init \defs [S' | hits' = \emptyset] \also
+        Hit \defs [\Delta S; k? : KEY | hits' = hits \uplus \lbag k? \rbag] \also Reset \defs [\Delta S | hits' = \emptyset]
+        \also Read \defs [\Xi S; k? : KEY; n! : \nat | n! = count~hits~k?] \end{zed}";
+    let wrapping = "if op == 'Read': return {'n!': s.get(call['k?'], 0) % 1000}
+s.clear() if op == 'Reset' else s.update({call['k?']: s.get(call['k?'], 0) + 1})
+return {}";
+    let scratch = Scratch::new();
+    let path = scratch.write("hits.tex", spec).path("hits.tex").display().to_string();
+    run(&scratch, &path, "--max-steps 10000 --shrink-time 0", &program(wrapping)).exits(1).says("allowed 10");
+}
+
+#[test]
 fn the_same_seed_gives_the_same_calls() {
     let calls = |options: &str| {
         let scratch = Scratch::new();
