@@ -9,9 +9,9 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use libc::pid_t;
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group, waitpid};
 
-static RUNNING: Mutex<Vec<pid_t>> = Mutex::new(Vec::new());
+static RUNNING: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
 
 /// Kills every program that is being driven, and then ends the process by `exit`. For use on a signal.
 pub fn stop_programs(exit: impl FnOnce()) {
@@ -32,7 +32,7 @@ impl Group {
         // SAFETY: the closure makes one system call, and touches no memory.
         unsafe {
             command.pre_exec(|| {
-                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+                _ = rustix::process::set_parent_process_death_signal(Some(Signal::KILL));
                 Ok(())
             });
         }
@@ -46,8 +46,8 @@ impl Group {
         Ok(group)
     }
 
-    fn id(&self) -> pid_t {
-        self.leader.id().cast_signed()
+    fn id(&self) -> Pid {
+        Pid::from_child(&self.leader)
     }
 }
 
@@ -63,34 +63,32 @@ impl Drop for Group {
 
 /// A process that kills a group once a pipe from this process closes.
 struct Watchdog {
-    id: pid_t,
+    id: Pid,
     _lifeline: PipeWriter,
 }
 
 impl Watchdog {
-    fn start(leader: pid_t) -> io::Result<Watchdog> {
+    fn start(leader: Pid) -> io::Result<Watchdog> {
         let (end, _lifeline) = io::pipe()?;
         // SAFETY: the child runs `watch` alone, which is fit for a copy of a threaded process.
         match unsafe { libc::fork() } {
-            -1 => Err(io::Error::last_os_error()),
             0 => watch(&end, leader),
-            id => Ok(Watchdog { id, _lifeline }),
+            id => {
+                Ok(Watchdog { id: Pid::from_raw(id.max(0)).ok_or_else(io::Error::last_os_error)?, _lifeline })
+            }
         }
     }
 }
 
 impl Drop for Watchdog {
     fn drop(&mut self) {
-        // SAFETY: the id is that of a child that has not been waited for, and a null status is allowed.
-        unsafe {
-            libc::kill(self.id, libc::SIGKILL);
-            libc::waitpid(self.id, std::ptr::null_mut(), 0);
-        }
+        _ = kill_process(self.id, Signal::KILL);
+        _ = waitpid(Some(self.id), WaitOptions::empty());
     }
 }
 
 /// The whole life of the watchdog. It takes no lock and allocates nothing.
-fn watch(lifeline: &PipeReader, leader: pid_t) -> ! {
+fn watch(lifeline: &PipeReader, leader: Pid) -> ! {
     let mut byte = 0_u8;
     // SAFETY: these calls are async-signal-safe, the buffer is live, and no closed file is used again.
     unsafe {
@@ -107,11 +105,10 @@ fn watch(lifeline: &PipeReader, leader: pid_t) -> ! {
     }
 }
 
-fn kill_group(leader: pid_t) {
-    // SAFETY: sending a signal touches no memory.
-    unsafe { libc::killpg(leader, libc::SIGKILL) };
+fn kill_group(leader: Pid) {
+    _ = kill_process_group(leader, Signal::KILL);
 }
 
-fn running() -> MutexGuard<'static, Vec<pid_t>> {
+fn running() -> MutexGuard<'static, Vec<Pid>> {
     RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,32 +1,18 @@
-//! Pipes that never block, so that one thread can serve a program's three streams.
+//! Waiting on several pipes at once, so that one thread can serve a program's three streams.
 
-use std::io;
-use std::os::fd::{AsRawFd, RawFd};
+use std::os::fd::BorrowedFd;
 use std::time::Duration;
 
-/// Has reads and writes fail with `WouldBlock` where they would wait.
-pub fn unblock(pipe: &impl AsRawFd) -> io::Result<()> {
-    // SAFETY: the descriptor is open, and the call touches no memory.
-    match unsafe { libc::fcntl(pipe.as_raw_fd(), libc::F_SETFL, libc::O_NONBLOCK) } {
-        -1 => Err(io::Error::last_os_error()),
-        _ => Ok(()),
-    }
-}
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use smallvec::SmallVec;
 
 /// Waits until the `sink` takes bytes or a source has some, and says which sources have or are at an end.
-pub fn wait(sink: Option<RawFd>, sources: [Option<RawFd>; 2], longest: Duration) -> [bool; 2] {
-    let entry = |pipe: Option<RawFd>, events| libc::pollfd { fd: pipe.unwrap_or(-1), events, revents: 0 };
-    let mut entries =
-        [entry(sources[0], libc::POLLIN), entry(sources[1], libc::POLLIN), entry(sink, libc::POLLOUT)];
-    // SAFETY: the array has three entries. If the call fails, they show nothing as ready.
-    unsafe { libc::poll(entries.as_mut_ptr(), 3, longest.as_millis().try_into().unwrap_or(i32::MAX)) };
-    [entries[0].revents != 0, entries[1].revents != 0]
-}
-
-/// Whether the system shows bytes in the pipe that its reader has not taken.
-pub fn has_unread(pipe: &impl AsRawFd) -> bool {
-    let mut count: libc::c_int = 0;
-    // SAFETY: this request writes one integer.
-    unsafe { libc::ioctl(pipe.as_raw_fd(), libc::FIONREAD, &raw mut count) };
-    count > 0
+pub fn wait(sink: Option<BorrowedFd>, sources: [Option<BorrowedFd>; 2], longest: Duration) -> [bool; 2] {
+    let readers = sources.iter().flatten().map(|source| PollFd::new(source, PollFlags::IN));
+    let writer = sink.iter().map(|sink| PollFd::new(sink, PollFlags::OUT));
+    let mut entries: SmallVec<[PollFd; 3]> = readers.chain(writer).collect();
+    // If the call fails, the entries show nothing as ready.
+    _ = poll(&mut entries, Timespec::try_from(longest).ok().as_ref());
+    let mut are_ready = entries.iter().map(|entry| !entry.revents().is_empty());
+    sources.map(|source| source.is_some() && are_ready.next() == Some(true))
 }

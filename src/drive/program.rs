@@ -2,11 +2,12 @@
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::fd::AsRawFd;
+use std::os::fd::AsFd;
 use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
+use rustix::io::{ioctl_fionbio, ioctl_fionread};
 
 use super::group::Group;
 use super::outcome::{Cause, Fault};
@@ -55,7 +56,7 @@ impl Program {
             Group::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
         let leader = &mut group.leader;
         let (input, output, errors) = (leader.stdin.take(), leader.stdout.take(), leader.stderr.take());
-        input.iter().try_for_each(pipes::unblock)?;
+        input.iter().try_for_each(|input| ioctl_fionbio(input, true))?;
         let (received, last_errors, buffer) = (Vec::new(), Vec::new(), vec![0; 64 << 10]);
         Ok(Program { group, input, output, errors, received, last_errors, buffer, has_answered: false })
     }
@@ -119,9 +120,8 @@ impl Program {
 
     /// Takes what the program has written, and says whether there was anything.
     fn listen(&mut self, has_more_to_send: bool, longest: Duration) -> bool {
-        let sink = self.input.as_ref().filter(|_| has_more_to_send).map(AsRawFd::as_raw_fd);
-        let sources =
-            [self.output.as_ref().map(AsRawFd::as_raw_fd), self.errors.as_ref().map(AsRawFd::as_raw_fd)];
+        let sink = self.input.as_ref().filter(|_| has_more_to_send).map(AsFd::as_fd);
+        let sources = [self.output.as_ref().map(AsFd::as_fd), self.errors.as_ref().map(AsFd::as_fd)];
         let [has_output, has_errors] = pipes::wait(sink, sources, longest);
         if has_output {
             self.received.extend_from_slice(read(&mut self.output, &mut self.buffer));
@@ -155,14 +155,15 @@ impl Program {
     }
 
     fn hang(&self, timeout: Duration) -> Fault {
-        let detail = if self.input.as_ref().is_none_or(pipes::has_unread) {
-            let advice = if self.has_answered { "" } else { "; if it is slow to start, raise --timeout" };
-            format!(", and has not read the call{advice}")
-        } else if self.received.is_empty() {
-            "; it may be stuck, or may not flush its output".into()
-        } else {
-            self.unfinished_line()
-        };
+        let detail =
+            if self.input.as_ref().is_none_or(|input| ioctl_fionread(input).is_ok_and(|unread| unread > 0)) {
+                let advice = if self.has_answered { "" } else { "; if it is slow to start, raise --timeout" };
+                format!(", and has not read the call{advice}")
+            } else if self.received.is_empty() {
+                "; it may be stuck, or may not flush its output".into()
+            } else {
+                self.unfinished_line()
+            };
         Cause::Hang.because(format!("the program gave no answer in {} s{detail}", timeout.as_secs_f32()))
     }
 
