@@ -7,7 +7,7 @@ use itertools::Itertools;
 use zoracle::mutate::{self, Evidence, Fate, Report};
 use zoracle::rows::{Catalog, Log};
 use zoracle::suite::Folder;
-use zoracle::{Error, Result};
+use zoracle::{Error, Result, files};
 
 use super::Status;
 use super::check::name_unknown_columns;
@@ -76,6 +76,7 @@ fn logs(suite: &Path) -> Result<Vec<PathBuf>> {
     if !suite.is_dir() {
         return Ok(vec![suite.to_owned()]);
     }
+    files::require_whole(suite)?;
     match Folder::open(suite)?.listed() {
         [] => Err(Error::Input(format!(
             "{}: no suite.json lists files here; name the logs themselves",

@@ -13,7 +13,7 @@ use crate::model::Role;
 use crate::rows::{Call, Catalog, Log, LogOptions, Row};
 use crate::sequences::SequenceOptions;
 use crate::suite::{self, Folder, SuiteOptions};
-use crate::{Error, Result};
+use crate::{Error, Result, files};
 
 #[derive(Default)]
 pub struct Script {
@@ -114,6 +114,7 @@ fn files_of(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
+    files::require_whole(path)?;
     let entries = path.read_dir().and_then(|entries| entries.map_ok(|entry| entry.path()).collect());
     let entries: Vec<PathBuf> = entries.map_err(Error::file(path))?;
     let is_log = |file: &PathBuf| {

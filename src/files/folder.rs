@@ -9,6 +9,19 @@ use rustix::fs::{CWD, RenameFlags, renameat_with};
 use tempfile::TempDir;
 
 use super::TEMPORARY;
+use crate::{Error, Result};
+
+/// The name of a file that is in a folder while that may hold a part of a change.
+pub const MIXED: &str = ".zoracle-unfinished";
+
+/// Fails for a folder in which a change was cut short.
+pub fn require_whole(folder: &Path) -> Result<()> {
+    if !folder.join(MIXED).exists() {
+        return Ok(());
+    }
+    let cause = "writing it was cut short, so it may mix old and new files; generate it again";
+    Err(Error::Input(format!("{}: {cause}", folder.display())))
+}
 
 /// Waits until no other process holds the folder. It is held until the result is dropped.
 pub fn lock_folder(folder: &Path) -> io::Result<File> {
@@ -25,9 +38,15 @@ pub fn lock_folder(folder: &Path) -> io::Result<File> {
 /// Applies `change` so that the path shows none of it or all of it, whenever the process is killed.
 ///
 /// A stand-in made of hard links is changed first, and takes the folder's place while that catches up.
-/// Where there can be none, as for a mount point or a folder of folders, the change is made in place.
+/// Where there can be none, as for a mount point or a folder of folders, the change is made in place,
+/// and the folder is marked as [`MIXED`] for that time.
 pub(super) fn at_once(folder: &Path, change: impl Fn(&Path) -> io::Result<()>) -> io::Result<()> {
-    let Ok((aside, _held)) = stand_in(folder, &change) else { return change(folder) };
+    let Ok((aside, _held)) = stand_in(folder, &change) else {
+        File::create(folder.join(MIXED))?;
+        change(folder)?;
+        _ = fs::remove_file(folder.join(MIXED));
+        return Ok(());
+    };
     change(aside.path())?;
     exchange(folder, aside.path())?;
     // Another process may have made a file in that moment.
@@ -79,5 +98,15 @@ mod tests {
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 3);
         assert_eq!(fs::metadata(&folder).unwrap().ino(), inode);
         assert_eq!(fs::read_dir(parent.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_change_in_place_is_marked_until_it_is_whole() {
+        let folder = TempDir::new().unwrap();
+        fs::create_dir(folder.path().join("inner")).unwrap();
+        let change =
+            |place: &Path| require_whole(place).map_or(Ok(()), |()| Err(io::Error::other("unmarked")));
+        at_once(folder.path(), change).unwrap();
+        require_whole(folder.path()).unwrap();
     }
 }

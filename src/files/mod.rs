@@ -14,7 +14,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use itertools::Itertools;
 use tempfile::TempPath;
 
-pub use self::folder::lock_folder;
+pub use self::folder::{MIXED, lock_folder, require_whole};
 pub use self::spreadsheet::inert;
 pub(crate) use self::spreadsheet::is_formula;
 use crate::{Error, Result};

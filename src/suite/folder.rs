@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Suite;
 use super::manifest::{FORMAT, Manifest, OperationEntry};
-use crate::files::{FileSet, lock_folder};
+use crate::files::{FileSet, MIXED, lock_folder};
 use crate::{Error, Result};
 
 const MANIFEST: &str = "suite.json";
@@ -71,6 +71,7 @@ impl Folder {
                 if self.manifest.is_some() { Change::Updated } else { Change::New },
             ));
         }
+        changes.extend(self.path.join(MIXED).exists().then(|| (MIXED.to_owned(), Change::Removed)));
         Ok(changes)
     }
 

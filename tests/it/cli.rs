@@ -118,6 +118,19 @@ fn files_change_only_when_all_are_written() {
 }
 
 #[test]
+fn a_suite_that_was_cut_short_is_not_read_until_it_is_generated_again() {
+    let scratch = project("");
+    let run = |line: &str| scratch.run(&line.split(' ').collect_vec());
+    run("generate spec/bin.tex -o suite").exits(0);
+    scratch.write(&format!("suite/{}", files::MIXED), "");
+    run("mutate spec/bin.tex suite").exits(2).says("cut short");
+    run("run spec/bin.tex --replay suite -- cat").exits(2).says("cut short");
+    run("generate spec/bin.tex -o suite --check").exits(1);
+    run("generate spec/bin.tex -o suite").exits(0);
+    run("mutate spec/bin.tex suite --min-score 1").exits(0);
+}
+
+#[test]
 fn formulas_are_made_inert() {
     let cells = ["=A1", " +1+1", "-1-1", "@SUM(1)", "\tx", "-12", "a=b"].map(files::inert);
     assert_eq!(cells, ["'=A1", "' +1+1", "'-1-1", "'@SUM(1)", "'\tx", "-12", "a=b"]);
