@@ -23,6 +23,7 @@
 //! ```
 //!
 //! The modules have each command's work with all its options: [`suite`] and [`oracle`] for these three.
+//! Those run on the caller's stack, so call them within [`threads::on_pool`] where a spec may be deep.
 
 pub mod cells;
 pub mod compare;
@@ -43,6 +44,7 @@ pub mod spelling;
 pub mod suite;
 pub mod tactics;
 mod testing;
+pub mod threads;
 
 pub use error::{Error, Result};
 pub use model::Model;

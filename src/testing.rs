@@ -6,14 +6,15 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use crate::oracle::{self, Judgement, Options};
+use crate::oracle::{self, Judgement, Options, Sink};
 use crate::rows::{Catalog, Log, LogOptions, Record};
 use crate::suite::{self, SuiteOptions};
+use crate::threads::on_pool;
 use crate::{Model, Result};
 
 /// The rows of the default suite, operation by operation. Each names its operation in `_op`.
 pub fn generate(model: &Model) -> Result<Vec<String>> {
-    Ok(suite::records(model, &SuiteOptions::default())?.iter().map(Record::to_json).collect())
+    on_pool(|| Ok(suite::records(model, &SuiteOptions::default())?.iter().map(Record::to_json).collect()))
 }
 
 /// A verdict for each row by itself. It is an error to give no rows, or none with a result.
@@ -29,9 +30,7 @@ pub fn generate(model: &Model) -> Result<Vec<String>> {
 /// # Ok::<(), zoracle::Error>(())
 /// ```
 pub fn check(model: &Model, rows: impl IntoIterator<Item = impl Display>) -> Result<Vec<Judgement>> {
-    let (catalog, mut judged) = (Catalog::new(model), Vec::new());
-    oracle::check(&catalog, &log(&catalog, rows)?, Options::default(), &mut judged)?;
-    Ok(judged)
+    judge(model, rows, oracle::check)
 }
 
 /// A verdict for each row as a step of one run from the initial state. What is left out is inferred.
@@ -46,13 +45,21 @@ pub fn check(model: &Model, rows: impl IntoIterator<Item = impl Display>) -> Res
 /// # Ok::<(), zoracle::Error>(())
 /// ```
 pub fn trace(model: &Model, rows: impl IntoIterator<Item = impl Display>) -> Result<Vec<Judgement>> {
-    let (catalog, mut judged) = (Catalog::new(model), Vec::new());
-    oracle::trace(&catalog, &log(&catalog, rows)?, Options::default(), &mut judged)?;
-    Ok(judged)
+    judge(model, rows, oracle::trace)
 }
 
-fn log<'c>(catalog: &'c Catalog<'c>, rows: impl IntoIterator<Item = impl Display>) -> Result<Log<'c>> {
+fn judge(
+    model: &Model,
+    rows: impl IntoIterator<Item = impl Display>,
+    oracle: for<'c> fn(&'c Catalog<'c>, &Log, Options<'c>, &mut dyn Sink) -> Result<()>,
+) -> Result<Vec<Judgement>> {
     // JSON has line breaks only between its tokens.
     let lines = rows.into_iter().map(|row| row.to_string().replace(['\r', '\n'], " ") + "\n").join("");
-    Log::from_reader(Path::new("rows.jsonl"), Cursor::new(lines), catalog, &LogOptions::default())
+    on_pool(|| {
+        let (catalog, mut judged) = (Catalog::new(model), Vec::new());
+        let log =
+            Log::from_reader(Path::new("rows.jsonl"), Cursor::new(lines), &catalog, &LogOptions::default())?;
+        oracle(&catalog, &log, Options::default(), &mut judged)?;
+        Ok(judged)
+    })
 }

@@ -27,7 +27,7 @@ use std::process::ExitCode;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use zoracle::report::Status;
-use zoracle::{Result, files};
+use zoracle::{Result, files, threads};
 
 /// A test-data generator and oracle for the Z notation
 #[derive(Parser)]
@@ -90,7 +90,8 @@ fn run() -> Result<Status> {
     let matches = description.try_get_matches_from_mut(words).unwrap_or_else(|error| error.exit());
     protect_inputs(&matches);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    process::with_threads(cli.jobs, || dispatch(cli.command))
+    threads::start_global_pool(cli.jobs.map_or(0, |jobs| jobs.get().into()))?;
+    threads::on_thread(|| dispatch(cli.command))
 }
 
 /// Every path on the command line is an input, unless its option is among the [`OUTPUTS`].

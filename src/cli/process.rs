@@ -1,13 +1,10 @@
-//! The process around a command: its threads, and how it ends when something stops it.
+//! How the process ends when something stops it.
 
 use std::io::{self, Write};
-use std::num::NonZeroU16;
-use std::{panic, thread};
+use std::panic;
 
-use zoracle::{Error, Result, drive, files};
+use zoracle::{Error, drive, files};
 
-/// Terms and values are walked by recursion. Only the pages that are touched take memory.
-const STACK_BYTES: usize = 64 << 20;
 /// The codes that a shell gives for SIGINT and SIGPIPE.
 const INTERRUPTED: i32 = 130;
 const PIPE_CLOSED: i32 = 141;
@@ -29,19 +26,6 @@ pub fn handle_interruptions() {
         _ = writeln!(io::stderr(), "error: cannot write to {cause}");
         files::abandon(2);
     }));
-}
-
-/// Sets up rayon's pool, and runs the job on a thread with as roomy a stack as the workers'.
-pub fn with_threads<T: Send>(jobs: Option<NonZeroU16>, job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    let failed = |cause: &dyn std::error::Error| {
-        Error::Input(format!("cannot start the threads: {cause}; try fewer --jobs"))
-    };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, |jobs| jobs.get().into()));
-    pool.stack_size(STACK_BYTES).build_global().map_err(|cause| failed(&cause))?;
-    thread::scope(|scope| {
-        let main = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, job);
-        main.map_err(|cause| failed(&cause))?.join().unwrap_or_else(|panic| panic::resume_unwind(panic))
-    })
 }
 
 /// Prints an error. Where the output's reader has gone, the process ends instead, with nothing to say.

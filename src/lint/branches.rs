@@ -82,10 +82,10 @@ pub(super) fn can_run(probe: &mut Probe) -> bool {
 pub(super) fn dead(probe: &mut Probe) {
     let mut dead: Vec<Term> = Vec::new();
     for branch in disjunctions(probe).into_iter().flatten() {
-        let step = [probe.step(&branch.body)];
         if dead.iter().any(|outer| outer.subterms().iter().any(|inner| inner.id() == branch.term.id())) {
             continue;
         }
+        let step = [probe.step(&branch.body)];
         if probe.is_impossible(Rule::DeadBranch, &step) {
             let message =
                 format!("the branch `{}` can never be taken: {}", branch.name(probe), probe.clash(&step));

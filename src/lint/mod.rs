@@ -88,8 +88,11 @@ impl Report {
         Report { remarks: remarks.collect(), ..Report::default() }
     }
 
-    pub fn count(&self, severity: Severity) -> usize {
-        self.remarks.iter().filter(|remark| remark.severity == severity).count()
+    /// One line of counts.
+    pub fn totals(&self) -> String {
+        let findings = self.remarks.iter().filter(|remark| remark.severity == Severity::Finding).count();
+        let (notes, waived, unknown) = (self.remarks.len() - findings, self.waived, self.undecided.len());
+        format!("findings: {findings}, notes: {notes}, waived: {waived}, unknown: {unknown}")
     }
 }
 
@@ -97,12 +100,6 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.remarks.iter().try_for_each(|remark| writeln!(f, "{remark}"))?;
         self.undecided.iter().try_for_each(|question| writeln!(f, "unknown: {question}"))?;
-        let (findings, notes) = (self.count(Severity::Finding), self.count(Severity::Note));
-        writeln!(
-            f,
-            "findings: {findings}, notes: {notes}, waived: {}, unknown: {}",
-            self.waived,
-            self.undecided.len()
-        )
+        writeln!(f, "{}", self.totals())
     }
 }

@@ -1,5 +1,6 @@
 //! Asking questions about one operation, and recording what they show.
 
+use itertools::Itertools;
 use zoracle_grammar::core::{Term, Var};
 use zoracle_grammar::source::Span;
 use zoracle_solver::{Assignment, Outcome, Session};
@@ -86,16 +87,14 @@ impl<'a> Probe<'a> {
 
     /// The conjuncts that make impossible literals so, each with its line.
     pub fn clash(&mut self, literals: &[Term]) -> String {
-        let cited: Vec<String> =
-            self.session.explain(literals).iter().map(|term| self.model.cite(term)).collect();
-        cited.join("; ")
+        self.session.explain(literals).iter().map(|term| self.model.cite(term)).join("; ")
     }
 
-    /// The values of the inputs, and of the other variables that are `wanted`.
+    /// The values of the inputs, and of the other variables that are `wanted`. The constants come
+    /// last, since a long example is cut.
     pub fn shown(&self, values: &Assignment, wanted: impl Fn(&Variable) -> bool) -> String {
-        let variables = self.operation.variables.iter();
-        self.model
-            .example(variables.filter(|variable| variable.role == Role::Input || wanted(variable)), values)
+        let shown = self.operation.variables.iter().filter(|each| each.role == Role::Input || wanted(each));
+        self.model.example(shown.sorted_by_key(|each| each.role == Role::Constant), values)
     }
 
     /// The values of the inputs, and of the before-state and constants that decide a call's course.

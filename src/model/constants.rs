@@ -6,6 +6,7 @@ use zoracle_grammar::diagnostic::{Diagnostic, Diagnostics};
 use zoracle_solver::axioms::{self, Contradiction};
 use zoracle_solver::{Settings, Theory};
 
+use super::citation::Citation;
 use super::size;
 use crate::cells::Codec;
 use crate::spelling::did_you_mean;
@@ -46,8 +47,8 @@ fn report(Contradiction { theory, axioms }: &Contradiction) -> Error {
     let spec = theory.spec();
     let (given, written): (Vec<&Term>, Vec<&Term>) =
         axioms.iter().partition(|axiom| axiom.span().is_nowhere());
-    let listed = |axiom: &&Term| match spec.line(axiom.span()) {
-        Some(line) => format!("{} (line {line})", axiom.display(spec)),
+    let listed = |axiom: &&Term| match Citation::of(&spec.sources, axiom.span()) {
+        Some(citation) => format!("{} {citation}", axiom.display(spec)),
         None => format!("{} (from --set)", axiom.display(spec)),
     };
     let clash = written.iter().chain(&given).map(listed).collect::<Vec<_>>().join("; ");

@@ -1,5 +1,6 @@
 //! A spec read as a system: its state, its initialisation and its operations.
 
+mod citation;
 mod constants;
 mod context;
 mod discovery;
@@ -16,10 +17,12 @@ use zoracle_grammar::Spec;
 use zoracle_grammar::core::{Name, Term};
 use zoracle_solver::{Assignment, Session, Settings, Theory};
 
+pub(crate) use self::citation::citations;
 use self::context::Invariants;
 pub(crate) use self::givens::{limited_sets, sets_within};
 pub use self::operation::{Operation, Role, Variable};
 use crate::cells::{Codec, Notation};
+use crate::threads::on_thread;
 use crate::{Result, files};
 
 /// The solver's steps for one stage of the work on an operation, such as splitting it. The operations
@@ -56,15 +59,15 @@ pub struct Model {
 impl Model {
     /// Fails on a bad spec, on contradictory axioms, and on options that name what is not there.
     pub fn load(path: &Path, options: &ModelOptions) -> Result<Model> {
-        Model::new(read(path)?, options)
+        on_thread(|| Model::new(read(path)?, options))
     }
 
     /// As [`load`](Self::load), for a spec in memory.
     pub fn from_text(text: &str, options: &ModelOptions) -> Result<Model> {
-        Model::new(zoracle_grammar::load_text("spec", text)?, options)
+        on_thread(|| Model::new(zoracle_grammar::load_text("spec", text)?, options))
     }
 
-    /// As [`load`](Self::load), for a spec that is already lowered.
+    /// As [`load`](Self::load), for a spec that is already lowered. It runs on the caller's [stack](crate::threads).
     pub fn new(spec: Spec, options: &ModelOptions) -> Result<Model> {
         let theory = constants::resolve(spec, &options.constants, &options.solver)?;
         let found = discovery::discover(theory.spec(), options)?;
@@ -118,18 +121,6 @@ impl Model {
         Ok(self.theory.expand(&zoracle_grammar::load_term(self.spec(), &locals, text)?))
     }
 
-    /// A conjunct for a message: its Z text and its line, such as `b' = b + n? (line 9)`.
-    pub fn cite(&self, term: &Term) -> String {
-        let sources = &self.spec().sources;
-        let text = term.display(self.spec());
-        let main_file = sources.files().first().map(|file| file.name.as_str());
-        match sources.place(term.span()) {
-            Some(place) if main_file == Some(place.file) => format!("{text} (line {})", place.line),
-            Some(place) => format!("{text} ({}, line {})", file_name(place.file), place.line),
-            None => text.to_string(),
-        }
-    }
-
     /// The values of some variables for a message, such as `bal = {}, src? = ACCT1`.
     pub fn example<'a>(
         &self,
@@ -162,9 +153,4 @@ pub fn read(path: &Path) -> Result<Spec> {
     let sources = spec.as_ref().map_or_else(|errors| &errors.sources, |spec| &spec.sources);
     sources.files().iter().for_each(|file| files::protect(Path::new(&file.name)));
     Ok(spec?)
-}
-
-/// A path's last part, so that results do not depend on where the spec lies.
-fn file_name(path: &str) -> std::path::Display<'_> {
-    Path::new(Path::new(path).file_name().unwrap_or(path.as_ref())).display()
 }

@@ -4,7 +4,6 @@
 //! draws it. To add a format, write its function under `formats` and give it a row in [`FORMATS`].
 
 mod case;
-mod citation;
 mod exhibit;
 mod fill;
 mod formats;

@@ -191,3 +191,17 @@ fn a_precondition_simplifies_to_the_before_state() {
         "level ∈ ℕ ∧ level ≤ 5 ∧ level + 1 ∈ ℕ ∧ level + 1 ≤ 5"
     );
 }
+
+#[test]
+fn the_library_needs_little_of_its_caller_s_stack() {
+    let chain: String = (0..300).map(|n| format!(r"S{} \defs [S{n} | x? \neq {n}] \also ", n + 1)).collect();
+    let sum = vec!["x?"; 190].join(" + ");
+    let spec = format!(r"<zed {chain} S0 \defs [x?, y! : \nat | y! = {sum}] zed>");
+    let test = move || {
+        let model = load(&spec, &ModelOptions::default()).unwrap();
+        let rows = [r#"{"x?":1000,"y!":190000}"#];
+        assert!(zoracle::check(&model, rows).unwrap()[0].passed());
+        assert!(zoracle::trace(&model, rows).unwrap()[0].passed());
+    };
+    std::thread::Builder::new().stack_size(1 << 20).spawn(test).unwrap().join().unwrap();
+}

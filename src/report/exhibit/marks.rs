@@ -17,7 +17,7 @@ use zoracle_solver::eval::{Frame, Program};
 use super::{Evidence, Survey, unsurveyed};
 use crate::Model;
 use crate::domains::{Domain, Domains, Status};
-use crate::report::citation::citations;
+use crate::model::citations;
 
 /// Where operations share a conjunct, the greatest of its marks counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -175,9 +175,9 @@ fn condition(parent: &Term, position: usize, inner: &Term) -> Term {
 fn violated(model: &Model, reasons: &[String]) -> BTreeSet<Span> {
     let spec = model.spec();
     let cited = reasons.iter().flat_map(|reason| {
-        citations(reason).filter_map(move |citation| {
+        citations(reason).filter_map(move |(range, citation)| {
             let place = (citation.source(&spec.sources)?.name.as_str(), citation.line);
-            Some((place, reason[..citation.range.start].trim_end()))
+            Some((place, reason[..range.start].trim_end()))
         })
     });
     let cited = cited.unique().into_group_map();

@@ -22,7 +22,7 @@ impl Report {
                 self.add(Case::new(group, "no finding", "clean", Status::Held));
             }
         }
-        self.say(lint.to_string().lines().last().unwrap_or_default());
+        self.say(lint.totals());
         self.detail("remarks", &lint.remarks);
         self.detail("undecided", &lint.undecided);
         self.detail("waived", lint.waived);

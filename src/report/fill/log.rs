@@ -8,8 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use zoracle_grammar::core::Name;
 
 use crate::domains::SplitOptions;
+use crate::model::citations;
 use crate::oracle::{Judgement, Sink, Summary, Verdict};
-use crate::report::citation::citations;
 use crate::report::exhibit::{Evidence, Survey};
 use crate::report::{Case, Depth, Report, Status};
 use crate::{Model, Result};
@@ -103,7 +103,9 @@ impl Ledger {
         let listed = &mut self.counts[kind.verdict];
         let has_new_cause = !reason.is_empty()
             && *listed < 2 * MAX_LISTED
-            && self.causes.insert((kind.clone(), citations(reason).map(|cited| cited.line).collect_vec()));
+            && self
+                .causes
+                .insert((kind.clone(), citations(reason).map(|(_, cited)| cited.line).collect_vec()));
         let is_admitted = *listed < MAX_LISTED || has_new_cause;
         *listed += usize::from(is_admitted);
         is_admitted

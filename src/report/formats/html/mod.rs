@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use self::diagram::Diagram;
 use super::printable;
-use crate::report::citation::citations;
+use crate::model::citations;
 use crate::report::exhibit::{Exhibit, Line, Mark};
 use crate::report::{Case, Report, Status};
 
@@ -108,12 +108,12 @@ impl<'r> Chapter<'r> {
 
     fn fragments<'t>(&self, message: &'t str) -> Vec<Fragment<'t>> {
         let (mut fragments, mut done) = (Vec::new(), 0);
-        for citation in citations(message) {
+        for (range, citation) in citations(message) {
             let file = citation.source(&self.exhibit.listing.sources);
             let line = file.and_then(|file| self.line(&file.name, citation.line));
-            fragments.push(Fragment { text: &message[done..citation.range.start], line: None });
-            done = citation.range.end;
-            fragments.push(Fragment { text: &message[citation.range], line });
+            fragments.push(Fragment { text: &message[done..range.start], line: None });
+            done = range.end;
+            fragments.push(Fragment { text: &message[range], line });
         }
         fragments.push(Fragment { text: &message[done..], line: None });
         fragments
@@ -144,7 +144,7 @@ impl<'r> Group<'r> {
     fn new(name: &'r str, mut items: Vec<Item<'r>>) -> Group<'r> {
         let mut causes = FxHashSet::default();
         let mut is_repeat = |case: &'r Case| {
-            let lines = citations(&case.reason).map(|citation| citation.line).collect_vec();
+            let lines = citations(&case.reason).map(|(_, citation)| citation.line).collect_vec();
             !causes.insert((&case.verdict, &case.facts, lines))
         };
         items.sort_by_cached_key(|&(_, case)| (!case.is_notable(), is_repeat(case), Reverse(case.status)));
