@@ -82,6 +82,15 @@ impl Index<FormId> for Forms {
     }
 }
 
+impl Free {
+    /// The branch that a word names, if it takes no argument.
+    #[inline]
+    pub fn constant(&self, word: &str) -> Option<u32> {
+        let &branch = self.names.find(word).ok()??;
+        self.branches[branch as usize].1.is_none().then_some(branch)
+    }
+}
+
 impl Form {
     pub fn is_scalar(&self) -> bool {
         matches!(self, Form::Int(_) | Form::Element(..) | Form::Free(_))

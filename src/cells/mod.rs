@@ -61,10 +61,30 @@ impl Codec {
         read::cell(&self.0, self.0.root, text, 0)
     }
 
-    /// What [`read`](Self::read) gives, for the commonest kind of cell.
-    #[inline]
-    pub(crate) fn small_integer(&self, text: &str) -> Option<i64> {
-        matches!(&self.0[self.0.root], Form::Int(aliases) if aliases.is_empty()).then(|| text.parse().ok())?
+    /// Puts in `place` what [`read`](Self::read) gives, if the trimmed text is a plain number or name.
+    /// The value is made where it stays, since to move one that was just made stalls the processor.
+    #[inline(always)]
+    pub(crate) fn read_at_once(&self, text: &str, place: &mut Option<Value>) -> bool {
+        let is_name = || text.starts_with(|first: char| first.is_ascii_alphabetic());
+        match &self.0[self.0.root] {
+            Form::Int(aliases)
+                if aliases.is_empty()
+                    && let Ok(n) = text.parse() =>
+            {
+                *place = Some(Value::Int(n))
+            }
+            Form::Element(_, aliases) if aliases.is_empty() && is_name() => {
+                *place = Some(Value::element(text))
+            }
+            Form::Free(free)
+                if is_name()
+                    && let Some(branch) = free.constant(text) =>
+            {
+                *place = Some(Value::Constant(branch));
+            }
+            _ => return false,
+        }
+        true
     }
 
     /// Reads a function from a cell for each key, or a binding from a cell for each field.

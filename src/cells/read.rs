@@ -36,10 +36,7 @@ fn lone(form: &Form, word: &Word) -> Option<Read> {
     match form {
         Form::Int(aliases) => Some(scalar::integer(&word.text, aliases)),
         Form::Element(_, aliases) => Some(Ok(scalar::element(word, aliases))),
-        Form::Free(free) => {
-            let &branch = free.names.find(&word.text).ok()??;
-            free.branches[branch as usize].1.is_none().then_some(Ok(Value::Constant(branch)))
-        }
+        Form::Free(free) => Some(Ok(Value::Constant(free.constant(&word.text)?))),
         _ => None,
     }
 }
@@ -144,9 +141,8 @@ impl<'t> Reader<'_, 't> {
     fn branch(&mut self, free: &Free) -> Read {
         let is_object = self.input.eat("{");
         let name = self.word(format_args!("a value of {}", free.name))?.text;
-        let names = free.branches.iter().map(|(name, _)| name).take(12);
-        let what =
-            std::fmt::from_fn(|f| write!(f, "a value of {} ({})", free.name, names.clone().format(", ")));
+        let names = || free.branches.iter().map(|(name, _)| name).take(12).format(", ");
+        let what = std::fmt::from_fn(|f| write!(f, "a value of {} ({})", free.name, names()));
         let &branch = free.names.require(&name, what).map_err(CellError::new)?;
         let argument = match (free.branches[branch as usize].1, is_object) {
             (None, false) => return Ok(Value::Constant(branch)),

@@ -1,7 +1,7 @@
 //! Reads sets, and the relations, functions, sequences and bags that are sets.
 
 use itertools::Itertools;
-use smallvec::SmallVec;
+use smallvec::{Drain, SmallVec};
 use zoracle_grammar::core::Var;
 use zoracle_solver::Value;
 use zoracle_solver::value::{Set, Symbolic};
@@ -19,7 +19,7 @@ impl Reader<'_, '_> {
         let counted = set.sides.filter(|&(_, value)| matches!(self.forms[value], Form::Int(_)));
         if self.input.eat("[") {
             return match (&set.declared, set.sides) {
-                (Declared::Sequence, Some((_, value))) => self.items(value, "]").map(Value::sequence),
+                (Declared::Sequence, Some((_, value))) => self.sequence(value, "]"),
                 _ => self.members(set, "]").map(Value::Set),
             };
         }
@@ -33,12 +33,12 @@ impl Reader<'_, '_> {
             && let Some((_, close)) =
                 [("⟨", "⟩"), ("<", ">")].into_iter().find(|(open, _)| self.input.eat(open))
         {
-            return self.items(value, close).map(Value::sequence);
+            return self.sequence(value, close);
         }
         if let Some((key, _)) = counted
             && self.input.eat("⟦")
         {
-            let counts = self.items(key, "⟧")?.into_iter().sorted().dedup_with_count();
+            let counts = self.items(key, "⟧", |items| items.sorted().dedup_with_count())?;
             return Ok(Value::relation(counts.map(|(count, item)| (item, Value::Int(count as i64)))));
         }
         Err(self.input.expected(match set.declared {
@@ -48,16 +48,22 @@ impl Reader<'_, '_> {
         }))
     }
 
-    fn items(&mut self, id: FormId, close: &str) -> Read<Items<Value>> {
+    /// What `build` makes of the items of a list.
+    #[inline(always)]
+    fn items<T>(&mut self, id: FormId, close: &str, build: impl FnOnce(Drain<[Value; 8]>) -> T) -> Read<T> {
         let mut items = Items::new();
         while self.input.has_item(items.is_empty(), close)? {
             items.push(self.value(id)?);
         }
-        Ok(items)
+        Ok(build(items.drain(..)))
+    }
+
+    fn sequence(&mut self, id: FormId, close: &str) -> Read {
+        self.items(id, close, |items| Value::sequence(items))
     }
 
     fn members(&mut self, set: &Collection, close: &str) -> Read<Set> {
-        self.items(set.element, close).map(Set::from_iter)
+        self.items(set.element, close, |items| items.collect())
     }
 
     /// After a `{`: a JSON object if a key comes next, and otherwise a set in Z notation.

@@ -4,7 +4,6 @@ use std::ops::ControlFlow;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use zoracle_grammar::core::{Op, Term, Var};
 use zoracle_solver::Value;
 use zoracle_solver::eval::{Coverage, Frame, Plan, Program};
@@ -33,8 +32,13 @@ pub enum Want {
     All,
 }
 
-/// After a leading 1, a bit for each slot, set where it has no value.
-pub type Pattern = SmallVec<[u64; 2]>;
+/// Which of some slots have no value.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Pattern {
+    /// After a leading 1, a bit for each of the last slots.
+    bits: u64,
+    earlier: Option<Box<Pattern>>,
+}
 
 struct Planned {
     plan: Plan,
@@ -165,14 +169,13 @@ pub fn load<'v>(
 
 #[inline]
 pub fn pattern(slots: impl Iterator<Item = usize>, frame: &Frame) -> Pattern {
-    let (mut pattern, mut bits) = (Pattern::new(), 1);
+    let mut pattern = Pattern { bits: 1, earlier: None };
     for slot in slots {
-        if bits >> 63 == 1 {
-            pattern.push(std::mem::replace(&mut bits, 1));
+        if pattern.bits >> 63 == 1 {
+            pattern = Pattern { bits: 1, earlier: Some(Box::new(pattern)) };
         }
-        bits = bits << 1 | u64::from(frame.get(slot).is_none());
+        pattern.bits = pattern.bits << 1 | u64::from(frame.get(slot).is_none());
     }
-    pattern.push(bits);
     pattern
 }
 

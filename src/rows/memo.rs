@@ -17,7 +17,6 @@ pub struct Shared {
 pub struct Memo(Vec<(String, Option<Value>)>);
 
 impl Memo {
-    /// Values go straight to their `place`, since to move one that was just made stalls the processor.
     #[inline]
     pub fn read(
         &mut self,
@@ -25,21 +24,18 @@ impl Memo {
         text: &str,
         place: &mut Option<Value>,
     ) -> Result<(), CellError> {
-        if let Some(n) = codec.small_integer(text) {
-            *place = Some(Value::Int(n));
-        } else if codec.is_scalar() {
-            *place = Some(codec.read(text)?);
-        } else {
-            if self.0.len() <= *index {
-                self.0.resize(index + 1, Default::default());
-            }
-            let (last, value) = &mut self.0[*index];
-            if last != text {
-                *value = Some(codec.read(text)?);
-                text.clone_into(last);
-            }
-            place.clone_from(value);
+        if codec.read_at_once(text, place) {
+            return Ok(());
         }
+        if self.0.len() <= *index {
+            self.0.resize(index + 1, Default::default());
+        }
+        let (last, value) = &mut self.0[*index];
+        if last != text {
+            *value = Some(codec.read(text)?);
+            text.clone_into(last);
+        }
+        place.clone_from(value);
         Ok(())
     }
 }

@@ -3,33 +3,35 @@
 use std::fs::File;
 use std::io::{Seek, Write};
 
-use indexmap::IndexSet;
 use zoracle_grammar::core::Name;
 
-use super::write::{Record, RowWriter, Syntax, io_error, merge_headers};
+use super::record::Record;
+use super::write::{Columns, RowWriter, Syntax, io_error, merge_headers, write_row};
 use crate::Result;
 
 /// Keeps records in a temporary file, and then writes what [`write_table`](super::write_table) would.
 pub struct Spool {
     headers: Vec<Name>,
     /// The same in the order of the temporary file, where a new column comes last.
-    columns: IndexSet<Name>,
+    columns: Columns,
     rows: csv::Writer<File>,
 }
 
 impl Spool {
     pub fn new() -> Result<Spool> {
-        let rows = csv::WriterBuilder::new().flexible(true).from_writer(tempfile::tempfile()?);
-        Ok(Spool { headers: Vec::new(), columns: IndexSet::new(), rows })
+        let rows = csv::WriterBuilder::new()
+            .flexible(true)
+            .buffer_capacity(1 << 16)
+            .from_writer(tempfile::tempfile()?);
+        Ok(Spool { headers: Vec::new(), columns: Columns::default(), rows })
     }
 
     pub fn add(&mut self, record: &Record) -> Result<()> {
-        merge_headers(&mut self.headers, record);
-        if self.columns.len() < self.headers.len() {
+        if record.cells().any(|(header, _)| !self.columns.contains(header)) {
+            merge_headers(&mut self.headers, record);
             self.columns.extend(self.headers.iter().cloned());
         }
-        let cells = self.columns.iter().map(|header| record.text(header).into_owned());
-        Ok(self.rows.write_record(cells).map_err(io_error)?)
+        Ok(write_row(&mut self.rows, &self.columns, record)?)
     }
 
     pub fn finish(self, out: impl Write, syntax: Syntax) -> Result<()> {

@@ -17,8 +17,9 @@ pub(super) struct Collection<E> {
     sides: Vec<(Term, Deferred<Operand>)>,
     /// The variables that those depend on.
     inputs: Vec<Operand>,
-    /// The last large member with its `inputs`, and its inverse.
+    /// The last member that was costly to test, with its `inputs`, and its inverse.
     history: History,
+    range: History,
 }
 
 /// What the members of a collection may hold.
@@ -27,6 +28,9 @@ pub(super) trait Elements {
 
     /// Whether it has every entry of a set, where no code need be run for that.
     fn has_entries_at_once(&self, set: &Set, frame: &Frame) -> Option<bool>;
+
+    /// Whether to test an entry costs much more than to see that it was tested before.
+    fn is_costly(&self) -> bool;
 
     /// Whether a value may stand on the right of a pair.
     fn has_result(&self, result: &Value, frame: &mut Frame) -> Eval<bool>;
@@ -41,6 +45,7 @@ impl Compiler {
             sides: set.children().map(|side| (side.clone(), self.defer_operand(side))).collect(),
             inputs: set.free_vars().iter().map(|var| self.operand(&Term::var(var))).collect(),
             history: self.history(),
+            range: self.history(),
         }
     }
 }
@@ -105,12 +110,11 @@ impl<E: Elements> Collection<E> {
             if !set.is_plain() {
                 return Ok(None);
             }
-            let inverse = if is_large(set) { self.history.inverse(set, frame) } else { set.inverse() };
+            let inverse = self.history.inverse(set, frame);
             if arrow.is_injective() && !inverse.is_function() {
                 return Ok(Some(false));
             }
-            let range = || if inverse.is_function() { inverse.len() } else { inverse.domain().len() };
-            sizes[1] = arrow.is_surjective().then(range);
+            sizes[1] = arrow.is_surjective().then(|| self.range.count_keys(&inverse, frame));
         }
         for (size, (_, side)) in sizes.into_iter().zip(&self.sides) {
             let Some(size) = size else { continue };
@@ -127,15 +131,16 @@ impl<E: Elements> Collection<E> {
         if let Some(answer) = self.each.has_entries_at_once(set, frame) {
             return Ok(answer);
         }
-        if !is_large(set) {
+        if !is_large(set) && !(set.len() > 2 && set.is_plain() && self.each.is_costly()) {
             return all(set.entries(), |entry| self.each.has_entry(entry, frame));
         }
         let inputs: Vec<Value> =
             self.inputs.iter().map(|input| input.value(frame).unwrap_or(Value::Bool(false))).collect();
         let last = self.history.recall(frame).filter(|last| last[1..] == inputs);
         let passes = match last.as_ref().and_then(|last| changes(&last[0], set)) {
-            // An entry that has gone passed then, so there is no need to tell it from a new one.
-            Some(changed) => all(changed, |entry| self.each.has_entry(entry, frame))?,
+            Some(changed) => {
+                all(changed, |(entry, is_new)| Ok(!is_new || self.each.has_entry(entry, frame)?))?
+            }
             None => all(set.entries(), |entry| self.each.has_entry(entry, frame))?,
         };
         if passes {

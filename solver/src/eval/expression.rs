@@ -97,6 +97,7 @@ impl Compiler {
                 let size = int(Add, &int(Sub, high, low), &Term::int(1));
                 self.choice(term, &Term::pred(LessEq, [low.clone(), high.clone()]), &size, &Term::int(0))
             }
+            (Card, [set]) => self.size(term, set),
             (Intersect, [lazy, set] | [set, lazy])
             | (Minus | RanRestrict | RanSubtract, [set, lazy])
             | (DomRestrict | DomSubtract, [lazy, set])
@@ -182,7 +183,7 @@ impl Compiler {
 
     fn construction(&mut self, term: &Term, branch: u32, argument: &Term) -> Operand {
         let declared = self.spec().branches(term.ty())[branch as usize].argument.clone();
-        let declared = self.member(&declared.expect("a constructor has a set"), &[(term.ty().clone(), true)]);
+        let declared = self.member(&declared.expect("a constructor has a set"), &[(term.ty().clone(), None)]);
         let argument = self.operand(argument);
         self.computed(term, move |frame| {
             let argument = argument.value(frame)?;

@@ -22,13 +22,14 @@ pub(super) fn is_large(set: &Set) -> bool {
     set.len() >= 64 && set.is_plain()
 }
 
-type Changes<'a> = SmallVec<[&'a Entry; 4]>;
+/// Entries, each with whether it has come or else gone.
+type Changes<'a> = SmallVec<[(&'a Entry, bool); 4]>;
 
 /// The elements that only one of two sets has, if they are few.
 pub(super) fn changes<'a>(old: &'a Value, new: &'a Set) -> Option<Changes<'a>> {
     let mut found = Changes::new();
-    let is_few = old.as_set()?.differences(new, |entry, _| {
-        found.push(entry);
+    let is_few = old.as_set()?.differences(new, |entry, is_new| {
+        found.push((entry, is_new));
         found.len() <= 8 + new.len() / 32
     });
     is_few.then_some(found)
@@ -84,10 +85,17 @@ impl History {
 
     /// The inverse of a plain relation, which serves as an index of its values.
     pub fn inverse(self, relation: &Set, frame: &mut Frame) -> Set {
-        match History(self.0 + 1).operate(Op::Inverse, &[relation.clone().into()], frame) {
-            Some(Value::Set(inverse)) => inverse,
-            _ => relation.inverse(),
-        }
+        History(self.0 + 1).of_relation(Op::Inverse, relation, frame).unwrap_or_else(|| relation.inverse())
+    }
+
+    /// The size of a plain relation's domain.
+    pub fn count_keys(self, relation: &Set, frame: &mut Frame) -> usize {
+        self.of_relation(Op::Dom, relation, frame).unwrap_or_else(|| relation.domain()).len()
+    }
+
+    /// Gives nothing unless the relation is large.
+    fn of_relation(self, op: Op, relation: &Set, frame: &mut Frame) -> Option<Set> {
+        is_large(relation).then(|| self.operate(op, &[relation.clone().into()], frame))??.as_set().cloned()
     }
 
     /// `part = whole` or else `part ⊆ whole`, looking only at what changed since that last held.
@@ -100,7 +108,12 @@ impl History {
             }
         };
         let since = |old: Arc<[Value]>| {
-            Some(changes(&old[0], part)?.into_iter().chain(changes(&old[1], whole)?).all(fits))
+            Some(
+                changes(&old[0], part)?
+                    .into_iter()
+                    .chain(changes(&old[1], whole)?)
+                    .all(|(entry, _)| fits(entry)),
+            )
         };
         let anew = || if is_equation { part == whole } else { part.is_subset(whole) };
         let holds = self.recall(frame).and_then(since).unwrap_or_else(anew);
@@ -120,36 +133,34 @@ fn updated(op: Op, old: &[Value], args: &[&Set]) -> Option<Set> {
         old.iter().zip(args).map(|(old, new)| changes(old, new)).collect::<Option<_>>()?;
     let mut result = old.last()?.as_set()?.clone();
     let mut put = |entry: &Entry, is_present: bool| result = result.with(entry, is_present);
+    let entries = |arg: usize| changed[arg].iter().map(|&(entry, _)| entry);
     match (op, args) {
         (Op::Dom, [relation]) => {
-            changed[0].iter().for_each(|pair| put(&pair.key.clone().into(), relation.has_key(&pair.key)))
+            entries(0).for_each(|pair| put(&pair.key.clone().into(), relation.has_key(&pair.key)))
         }
-        (Op::Inverse, [relation]) => {
-            changed[0].iter().for_each(|pair| {
-                put(&Entry::maplet(pair.pair().1.clone(), pair.key.clone()), relation.has(pair))
-            });
+        (Op::Inverse, _) => {
+            for &(pair, is_new) in &changed[0] {
+                put(&Entry::maplet(pair.pair().1.clone(), pair.key.clone()), is_new);
+            }
         }
         (Op::Union, [a, b]) => {
-            changed.iter().flatten().for_each(|entry| put(entry, a.has(entry) || b.has(entry)))
+            entries(0).chain(entries(1)).for_each(|entry| put(entry, a.has(entry) || b.has(entry)))
         }
         (Op::Intersect | Op::Minus, [a, b]) => {
-            changed
-                .iter()
-                .flatten()
-                .for_each(|entry| put(entry, a.has(entry) && b.has(entry) == (op == Op::Intersect)));
+            for entry in entries(0).chain(entries(1)) {
+                put(entry, a.has(entry) && b.has(entry) == (op == Op::Intersect));
+            }
         }
         (Op::DomRestrict | Op::DomSubtract, [keys, relation]) => {
-            let changed_keys: Vec<Value> = changed[0].iter().map(|key| key.to_value()).collect();
-            for pair in
-                changed_keys.iter().flat_map(|key| relation.at_key(key)).chain(changed[1].iter().copied())
-            {
+            let changed_keys: Vec<Value> = entries(0).map(Entry::to_value).collect();
+            for pair in changed_keys.iter().flat_map(|key| relation.at_key(key)).chain(entries(1)) {
                 put(pair, relation.has(pair) && keys.contains(&pair.key) == (op == Op::DomRestrict));
             }
         }
-        (Op::RanRestrict | Op::RanSubtract, [relation, values]) => {
-            changed[0].iter().for_each(|pair| {
-                put(pair, relation.has(pair) && values.contains(pair.pair().1) == (op == Op::RanRestrict))
-            });
+        (Op::RanRestrict | Op::RanSubtract, [_, values]) => {
+            for &(pair, is_new) in &changed[0] {
+                put(pair, is_new && values.contains(pair.pair().1) == (op == Op::RanRestrict));
+            }
         }
         _ => return None,
     }

@@ -165,7 +165,7 @@ impl Watch {
                 Side::Key => entry.key.clone(),
                 Side::Value => entry.pair().1.clone(),
             };
-            keys.extend(changes(old, new.as_set()?)?.into_iter().map(|entry| (at, key(entry))));
+            keys.extend(changes(old, new.as_set()?)?.into_iter().map(|(entry, _)| (at, key(entry))));
         }
         keys.sort_unstable();
         keys.dedup();

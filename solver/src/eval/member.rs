@@ -1,13 +1,13 @@
 //! Membership in a set by its form, without listing it. This is how declarations are checked.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use zoracle_grammar::core::{Arrow, Binder, Kind, Op, Scope, Term, Type, Var};
 
 use super::code::{Operand, Test, all, any, atom};
 use super::collection::{Collection, Elements};
 use super::compiler::{Compiler, Deferred};
-use super::frame::{Eval, Frame};
+use super::frame::{Eval, Frame, with_stack};
 use super::history::is_large;
 use super::lazy::{element_type, has_value, is_lazy, pointwise};
 use crate::value::{Entry, Set, Sign, Value};
@@ -21,9 +21,9 @@ pub(super) enum Member {
     /// A given set, whose carrier may be in this slot.
     Given(usize),
     /// A free type, with the set of each constructor.
-    Free(Vec<Member>),
+    Free(Arc<Vec<Member>>),
     /// A free type inside its own definition.
-    Recursive(Term),
+    Recursive(Weak<Vec<Member>>),
     Parts(Vec<Member>),
     Union(Vec<Member>),
     Intersection(Vec<Member>),
@@ -35,8 +35,8 @@ pub(super) enum Member {
 /// A predicate about the value in a slot.
 pub(super) struct Pointwise(Deferred<(usize, Test)>);
 
-/// The free types whose constructors' sets are being compiled, and whether their values are trusted.
-type Open<'a> = &'a [(Type, bool)];
+/// The free types whose constructors' sets are being compiled, each with those sets unless its values are trusted.
+type Open<'a> = &'a [(Type, Option<Weak<Vec<Member>>>)];
 
 impl Compiler {
     /// The test that `element ∈ set` has the truth value `want`.
@@ -160,20 +160,20 @@ impl Compiler {
                 Member::parts(ty.parts().into_iter().map(|ty| self.carrier(ty, open)).collect())
             }
             Type::Free(_) => match open.iter().find(|(other, _)| other == ty) {
-                Some((_, true)) => Member::Any,
-                Some(_) => Member::Recursive(Term::carrier(ty.clone())),
-                None => {
-                    let open = [open, &[(ty.clone(), false)]].concat();
-                    let sets: Vec<_> =
-                        self.spec().branches(ty).iter().map(|branch| branch.argument.clone()).collect();
-                    let sets: Vec<_> = sets
-                        .iter()
-                        .map(|set| set.as_ref().map_or(Member::Any, |set| self.member(set, &open)))
-                        .collect();
-                    if sets.iter().all(Member::is_any) { Member::Any } else { Member::Free(sets) }
-                }
+                Some((_, sets)) => sets.clone().map_or(Member::Any, Member::Recursive),
+                None => self.free_type(ty, open),
             },
         }
+    }
+
+    fn free_type(&mut self, ty: &Type, open: Open) -> Member {
+        let branches = self.spec().branches(ty).to_vec();
+        let sets = Arc::new_cyclic(|sets| {
+            let open = [open, &[(ty.clone(), Some(sets.clone()))]].concat();
+            let declared = branches.iter().map(|branch| branch.argument.as_ref());
+            declared.map(|set| set.map_or(Member::Any, |set| self.member(set, &open))).collect::<Vec<_>>()
+        });
+        if sets.iter().all(Member::is_any) { Member::Any } else { Member::Free(sets) }
     }
 
     fn pointwise(&self, set: &Term) -> Pointwise {
@@ -246,11 +246,12 @@ impl Member {
                     set => frame.contains(&set.clone(), value, ty),
                 }
             }
-            Member::Free(sets) => match value {
-                Value::Constructed(branch, argument) => sets[*branch as usize].has(argument, frame),
-                _ => Ok(true),
-            },
-            Member::Recursive(carrier) => frame.is_member(value, carrier),
+            Member::Free(sets) => has_branch(sets, value, frame),
+            Member::Recursive(sets) => {
+                let sets = sets.upgrade().expect("a type outlives the parts of its definition");
+                frame.step()?;
+                with_stack(|| has_branch(&sets, value, frame))
+            }
             Member::Parts(sets) => all(sets.iter().zip(value.parts()), |(set, part)| set.has(part, frame)),
             Member::Union(sets) => any(sets, |set| set.has(value, frame)),
             Member::Intersection(sets) => all(sets, |set| set.has(value, frame)),
@@ -260,6 +261,13 @@ impl Member {
             }
             Member::Pointwise(set) => set.has(value, frame),
         }
+    }
+}
+
+fn has_branch(sets: &[Member], value: &Value, frame: &mut Frame) -> Eval<bool> {
+    match value {
+        Value::Constructed(branch, argument) => sets[*branch as usize].has(argument, frame),
+        _ => Ok(true),
     }
 }
 
@@ -304,6 +312,13 @@ impl Elements for Member {
             }
         }
         Some(true)
+    }
+
+    fn is_costly(&self) -> bool {
+        match self {
+            Member::Parts(sets) | Member::Intersection(sets) => sets.iter().any(Member::is_costly),
+            _ => matches!(self, Member::Pointwise(_) | Member::Free(_) | Member::Collection(_)),
+        }
     }
 
     fn has_result(&self, result: &Value, frame: &mut Frame) -> Eval<bool> {

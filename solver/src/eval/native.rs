@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use dashu_int::ops::{DivRem, UnsignedAbs};
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 use zoracle_grammar::core::{IBig, Op};
 
 use super::frame::{Eval, Halt, MAX_LISTED};
@@ -168,19 +167,28 @@ fn compose(left: &Set, right: &Set) -> Option<Set> {
     (entries.len() < MAX_PAIRS).then(|| Set::from_entries(entries))
 }
 
+/// A search from each node in turn, over the nodes' numbers in order.
 fn closure(relation: &Set) -> Option<Set> {
-    let mut pairs = Vec::new();
-    for from in relation.pairs().map(|(from, _)| from).dedup() {
-        let (mut reached, mut pending) = (FxHashSet::default(), vec![from]);
-        while let Some(via) = pending.pop() {
-            pending.extend(relation.at_key(via).map(|pair| pair.pair().1).filter(|to| reached.insert(*to)));
+    let nodes = relation.pairs().flat_map(|(from, to)| [from, to]).sorted_unstable().dedup().collect_vec();
+    let number = |node: &Value| nodes.partition_point(|other| *other < node);
+    let edges = relation.pairs().map(|(from, to)| (number(from), number(to))).collect_vec();
+    let starts = (0..=nodes.len()).map(|node| edges.partition_point(|edge| edge.0 < node)).collect_vec();
+    let (mut reached_from, mut reached, mut pairs) = (vec![None; nodes.len()], Vec::new(), Vec::new());
+    for from in 0..nodes.len() {
+        let (mut next, mut followed) = (Some(from), 0);
+        while let Some(via) = next {
+            let targets = edges[starts[via]..starts[via + 1]].iter().map(|edge| edge.1);
+            reached.extend(targets.filter(|&to| reached_from[to].replace(from) != Some(from)));
+            next = reached.get(followed).copied();
+            followed += 1;
         }
-        pairs.extend(reached.into_iter().map(|to| (from.clone(), to.clone())));
+        reached.sort_unstable();
+        pairs.extend(reached.drain(..).map(|to| Entry::maplet(nodes[from].clone(), nodes[to].clone())));
         if pairs.len() >= MAX_PAIRS {
             return None;
         }
     }
-    Some(Set::from_pairs(pairs))
+    Some(Set::from_sorted(pairs))
 }
 
 /// By repeated squaring. No iteration at all gives the identity on a whole type, which is not listed.

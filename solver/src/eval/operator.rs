@@ -17,8 +17,8 @@ impl Compiler {
     pub fn filter(&mut self, term: &Term, op: Op, set: &Term, lazy: &Term) -> Operand {
         let (set, is_defined, lazy) =
             (self.operand(set), self.test(&has_value(lazy), true), self.member(lazy, &[]));
-        let (keeps, whole) = (matches!(op, Op::Intersect | Op::DomRestrict | Op::RanRestrict), term.clone());
-        let unlisted = self.defer(move |compiler| compiler.toolkit(&whole, op));
+        let keeps = matches!(op, Op::Intersect | Op::DomRestrict | Op::RanRestrict);
+        let unlisted = self.defer_toolkit(term, op);
         self.computed(term, move |frame| {
             if !is_defined(frame)? {
                 return Err(Halt::Undefined);
@@ -37,6 +37,21 @@ impl Compiler {
         })
     }
 
+    /// `#set`, which most invariants ask for.
+    pub fn size(&mut self, term: &Term, set: &Term) -> Operand {
+        let (set, general) = (self.operand(set), self.defer_toolkit(term, Op::Card));
+        self.computed(term, move |frame| match set.run(frame).map(|()| set.get(frame))? {
+            Value::Set(set) if set.is_plain() => Ok(Value::Int(set.len() as i64)),
+            _ => general.get().value(frame),
+        })
+    }
+
+    /// The general way, for where a quicker one turns out not to apply.
+    pub fn defer_toolkit(&self, term: &Term, op: Op) -> Deferred<Operand> {
+        let term = term.clone();
+        self.defer(move |compiler| compiler.toolkit(&term, op))
+    }
+
     pub fn toolkit(&mut self, term: &Term, op: Op) -> Operand {
         let args: Vec<Operand> = term.children().map(|arg| self.operand(arg)).collect();
         let (definition, history, whole) = (self.definition(term), self.history(), term.clone());
@@ -47,11 +62,6 @@ impl Compiler {
                 [left, right] => &[left.get(frame), right.get(frame)],
                 _ => &args.iter().map(|arg| arg.get(frame)).collect::<Vec<_>>(),
             };
-            if let (Op::Card, [Value::Set(set)]) = (op, values)
-                && set.is_plain()
-            {
-                return Ok(Value::Int(set.len() as i64));
-            }
             let has_history = History::suits(op, values);
             if !has_history && let Some(value) = native::operate(op, values)? {
                 return Ok(value);

@@ -21,8 +21,7 @@ type Changes<'a> = SmallVec<[(&'a Value, &'a Value); 4]>;
 impl Compiler {
     /// The override `term`, if it is by a display of pairs.
     pub fn update(&mut self, term: &Term) -> Option<Operand> {
-        let (update, whole) = (self.as_update(term)?, term.clone());
-        let general = self.defer(move |compiler| compiler.toolkit(&whole, Op::Override));
+        let (update, general) = (self.as_update(term)?, self.defer_toolkit(term, Op::Override));
         Some(self.computed(term, move |frame| {
             let operands = if update.run(frame) { update.get(frame) } else { None };
             let result = operands.map(|(function, changes)| function.with_values(&changes));
@@ -32,9 +31,9 @@ impl Compiler {
 
     /// `term`, if it adds one element to a set or a sequence, or takes one from a set.
     pub fn edit(&mut self, term: &Term) -> Option<Operand> {
-        let ((op, whole, element), term_again) = (as_edit(term)?, term.clone());
+        let (op, whole, element) = as_edit(term)?;
         let (whole, element) = (self.operand(whole), self.operand(element));
-        let general = self.defer(move |compiler| compiler.toolkit(&term_again, op));
+        let general = self.defer_toolkit(term, op);
         Some(self.computed(term, move |frame| match whole.both(&element, frame)? {
             (Value::Set(set), element)
                 if set.is_plain() && element.is_plain() && (op != Op::Cat || set.is_sequence()) =>

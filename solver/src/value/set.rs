@@ -28,7 +28,7 @@ impl Set {
         Set(Node::build(entries))
     }
 
-    pub(super) fn from_sorted(entries: impl IntoIterator<Item = Entry>) -> Set {
+    pub(crate) fn from_sorted(entries: impl IntoIterator<Item = Entry>) -> Set {
         Set(Node::build(entries.into_iter().collect()))
     }
 

@@ -179,8 +179,9 @@ impl Planner {
             Some((Power | Power1 | Finset | Finset1, [of])) => Values::Subsets(of.clone()),
             Some((Arrow(arrow), [from, to])) if arrow.is_function() => {
                 let (domain, to) = (given(Dom), given(Ran).unwrap_or(to).clone());
+                let bound = self.bound_on_domain(element).filter(|_| !arrow.is_total());
                 Values::Functions {
-                    from: domain.unwrap_or(from).clone(),
+                    from: domain.or(bound).unwrap_or(from).clone(),
                     to,
                     is_total: arrow.is_total() || domain.is_some(),
                 }
@@ -231,6 +232,16 @@ impl Planner {
             cost,
             Choice::Generate(self.as_unknown(element).filter(|_| self.is_known(set))?.clone(), values),
         ))
+    }
+
+    /// A known set that a goal says the function's domain lies within.
+    fn bound_on_domain(&self, function: &Term) -> Option<&Term> {
+        self.waiting.iter().find_map(|goal| match goal.as_op()? {
+            (Op::SubsetEq, [part, whole]) if self.is_known(whole) && !is_lazy(whole) => {
+                (part.as_op() == Some((Op::Dom, std::slice::from_ref(function)))).then_some(whole)
+            }
+            _ => None,
+        })
     }
 
     /// Whether knowing the term's value would give some unknown its own.
