@@ -1,6 +1,7 @@
-//! Threads with room for the deepest input that the limits allow. Terms and values are walked by recursion.
+//! Threads, and what they share. Terms and values are walked by recursion, so each thread has room for the
+//! deepest input that the limits allow.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::{panic, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -28,6 +29,31 @@ pub fn on_pool<T: Send>(job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     static POOL: OnceLock<Result<ThreadPool, rayon::ThreadPoolBuildError>> = OnceLock::new();
     let pool = POOL.get_or_init(|| ThreadPoolBuilder::new().stack_size(STACK_BYTES).build());
     pool.as_ref().map_err(failed)?.install(job)
+}
+
+/// A panic elsewhere is passed on by whoever joins that thread, so it need not be met here too.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Workers that are costly to set up, each lent to one job at a time.
+pub(crate) struct Spares<T, F> {
+    idle: Mutex<Vec<T>>,
+    make: F,
+}
+
+impl<T, F: Fn() -> T> Spares<T, F> {
+    pub fn new(make: F) -> Spares<T, F> {
+        Spares { idle: Mutex::default(), make }
+    }
+
+    pub fn with<R>(&self, job: impl FnOnce(&mut T) -> R) -> R {
+        let spare = lock(&self.idle).pop();
+        let mut worker = spare.unwrap_or_else(&self.make);
+        let result = job(&mut worker);
+        lock(&self.idle).push(worker);
+        result
+    }
 }
 
 fn failed(cause: impl std::error::Error) -> Error {

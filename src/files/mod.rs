@@ -9,7 +9,7 @@ mod spreadsheet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use itertools::Itertools;
 use tempfile::TempPath;
@@ -17,6 +17,7 @@ use tempfile::TempPath;
 pub use self::folder::{MIXED, lock_folder, require_whole};
 pub use self::spreadsheet::inert;
 pub(crate) use self::spreadsheet::is_formula;
+use crate::threads::lock;
 use crate::{Error, Result};
 
 /// How the name of each temporary file and folder starts.
@@ -204,8 +205,4 @@ fn refuse_input(path: &Path) -> Result<()> {
         return Err(Error::Input(format!("{} is an input, so it cannot be an output too", path.display())));
     }
     Ok(())
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,6 +1,6 @@
 //! Judging a whole log, streamed.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use itertools::Itertools;
 use zoracle_grammar::core::Var;
@@ -10,6 +10,7 @@ use super::hidden::Knowledge;
 use super::{Checker, Judgement, Options, Sink, Tracker};
 use crate::model::Role;
 use crate::rows::{Catalog, Log, Row, Rows};
+use crate::threads::{Spares, lock};
 use crate::{Error, Result};
 
 /// Judges each row by itself, on all of rayon's threads. The verdicts do not depend on their number.
@@ -25,20 +26,20 @@ pub fn check<'c>(
     // A row that needs a constant or a set still in doubt waits for its turn with the one checker that
     // sees such rows in order. What that settles, the other threads can use.
     let mut in_order = Checker::new(catalog, options);
-    let (idle, settled) = (Mutex::new(Vec::new()), Mutex::new(in_order.settled()));
+    let (checkers, settled) =
+        (Spares::new(|| Checker::new(catalog, options)), Mutex::new(in_order.settled()));
     let work = |rows: Rows| {
-        let checker = lock(&idle).pop();
-        let (mut checker, settled) =
-            (checker.unwrap_or_else(|| Checker::new(catalog, options)), lock(&settled).clone());
+        let settled = lock(&settled).clone();
         let (mut judgements, mut waiting) = (room_for(&rows), Vec::<(usize, Row)>::new());
-        for row in rows {
-            let judgement = checker.judge_apart(&row, &settled);
-            judgements.push(judgement.unwrap_or_else(|| {
-                waiting.push((judgements.len(), row));
-                Judgement::PENDING
-            }));
-        }
-        lock(&idle).push(checker);
+        checkers.with(|checker| {
+            for row in rows {
+                let judgement = checker.judge_apart(&row, &settled);
+                judgements.push(judgement.unwrap_or_else(|| {
+                    waiting.push((judgements.len(), row));
+                    Judgement::PENDING
+                }));
+            }
+        });
         (judgements, waiting)
     };
     log.process(work, |(mut judgements, waiting)| {
@@ -130,8 +131,4 @@ fn require_sets(catalog: &Catalog, knowledge: &Knowledge, log: &str) -> Result<(
             "{log}: the given set {name} has one value for the whole log, which a shard cannot know; pass --set {name}=VALUE"
         )))
     })
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,7 +1,6 @@
 //! Filling in the results of rows.
 
 use std::ops::ControlFlow;
-use std::sync::Mutex;
 
 use itertools::Itertools;
 use zoracle_grammar::core::Var;
@@ -13,6 +12,7 @@ use super::{Checker, Completion, Engine, Judgement, Options, Stepper, Verdict, l
 use crate::Result;
 use crate::model::{Role, Variable};
 use crate::rows::{Call, Catalog, Encoder, Log, OpId, Record, Row, Rows, Style};
+use crate::threads::Spares;
 
 /// Gives `sink` each batch of the log's rows, in order, with one choice of the results that they lack,
 /// or with `_refused` where the spec allows none. A row whose verdict is not `pass` gains nothing.
@@ -22,19 +22,13 @@ pub fn predict(
     style: Style,
     mut sink: impl FnMut(Vec<Record>, Vec<Judgement>) -> Result<()>,
 ) -> Result<()> {
-    let idle = Mutex::new(Vec::new());
-    let work = |rows: Rows| {
-        let predictor = logs::lock(&idle).pop();
-        let mut predictor = predictor.unwrap_or_else(|| Predictor {
-            stepper: Stepper::new(catalog, Engine::Auto),
-            checker: Checker::new(catalog, Options::default()),
-            encoders: vec![None; catalog.count()],
-            style,
-        });
-        let predicted = rows.map(|row| predictor.predict(&row)).unzip();
-        logs::lock(&idle).push(predictor);
-        predicted
-    };
+    let predictors = Spares::new(|| Predictor {
+        stepper: Stepper::new(catalog, Engine::Auto),
+        checker: Checker::new(catalog, Options::default()),
+        encoders: vec![None; catalog.count()],
+        style,
+    });
+    let work = |rows: Rows| predictors.with(|predictor| rows.map(|row| predictor.predict(&row)).unzip());
     log.process(work, |(records, judgements)| sink(records, judgements))?;
     logs::require_rows(log)
 }

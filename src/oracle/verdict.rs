@@ -58,7 +58,7 @@ impl Judgement {
         mut reason: String,
     ) -> Judgement {
         if row.unterminated && matches!(verdict, Verdict::Fail | Verdict::Outside) {
-            reason.push_str(" (the file ends in this row, so it may be cut off)");
+            reason.push_str(Row::CUT_OFF);
         }
         let op = op.or(row.named).map(|op| catalog.name(op).clone());
         Judgement { row: row.number, line: row.line, op, verdict, domain: None, reason, sample: None }

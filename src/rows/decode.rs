@@ -1,7 +1,7 @@
 //! From the cells of one record to a [`Row`].
 
 use std::borrow::Cow;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use itertools::Itertools;
 use smallvec::{SmallVec, smallvec};
@@ -15,6 +15,7 @@ use super::memo::Memo;
 use super::vocabulary::{Meaning, Vocabulary};
 use crate::cells::unquoted;
 use crate::spelling::{excerpt, fold};
+use crate::threads::lock;
 
 /// One data row of a log.
 #[derive(Clone, Debug)]
@@ -48,6 +49,9 @@ pub struct Call {
 }
 
 impl Row {
+    /// What a reason adds for a row that is [`unterminated`](Self::unterminated).
+    pub(crate) const CUT_OFF: &str = " (the file ends in this row, so it may be cut off)";
+
     /// A call that no log holds, so its number and line are 0.
     pub fn of(op: OpId, values: Vec<Option<Value>>) -> Row {
         Row { named: Some(op), calls: Ok(smallvec![Call { op, values }]), ..Row::at(0, 0) }
@@ -111,7 +115,7 @@ impl Decoder<'_> {
     }
 
     pub fn census(&self) -> MutexGuard<'_, Census> {
-        self.census.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.census)
     }
 
     /// Fills in a row. Where it names no operation, any of the `implied` ones may explain it.

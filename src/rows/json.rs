@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 use serde::de::{Deserializer, MapAccess, Visitor};
@@ -12,6 +12,7 @@ use zoracle_grammar::core::Name;
 use super::decode::Decoder;
 use super::layout::Layout;
 use super::vocabulary::Vocabulary;
+use crate::threads::lock;
 
 /// So many layouts are kept, which bounds the memory for a log whose keys keep changing.
 const MAX_LAYOUTS: usize = 1024;
@@ -53,7 +54,7 @@ impl<'a> Objects<'a> {
     }
 
     fn shared_layout(&self, decoder: &Decoder) -> Result<Arc<Layout>, String> {
-        let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shared = lock(self.shared);
         if let Some(layout) = shared.get(&self.keys) {
             return Ok(layout.clone());
         }

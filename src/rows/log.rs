@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::{Mutex, mpsc};
 use std::thread;
 
 use encoding_rs::{Encoding, UTF_8};
@@ -23,6 +23,7 @@ use super::source::{BYTE_ORDER_MARK, Batch, Ending, Record, Source};
 use super::vocabulary::Vocabulary;
 use super::write::Syntax;
 use crate::spelling::fold;
+use crate::threads::lock;
 use crate::{Error, Result, files};
 
 /// The most bytes in one read.
@@ -96,7 +97,7 @@ impl<'c> Log<'c> {
         work: impl Fn(Rows) -> T + Sync,
         mut sink: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
-        let (work, source) = (&work, || self.source.lock().unwrap_or_else(PoisonError::into_inner));
+        let (work, source) = (&work, || lock(&self.source));
         // A worker that waited here might wait for itself, so it does the work instead.
         if rayon::current_thread_index().is_some() {
             return source()
@@ -232,7 +233,7 @@ impl Rows<'_> {
             Err(cause) => row.calls = Err(cause),
         }
         if let (Err(cause), true) = (&mut row.calls, row.unterminated) {
-            cause.push_str(" (the file ends in this row, so it may be cut off)");
+            cause.push_str(Row::CUT_OFF);
         }
         Some(row)
     }

@@ -1,6 +1,6 @@
 //! What the words of a log mean: its headers, its operation names and its values.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -13,6 +13,7 @@ use super::names;
 use crate::cells::Codec;
 use crate::model::Operation;
 use crate::spelling::{Names, fold};
+use crate::threads::lock;
 
 /// What a column holds.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -135,7 +136,7 @@ impl<'c> Vocabulary<'c> {
 
     fn shared(&self, var: &Var, shape: &Shape) -> Shared {
         let key = (Var::local(unprimed(&var.name), var.ty.clone()), shape.clone());
-        let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shared = lock(&self.shared);
         let index = shared.iter().position(|(other, _)| *other == key).unwrap_or_else(|| {
             shared.push((key, self.codec(var, shape)));
             shared.len() - 1

@@ -194,7 +194,8 @@ impl Frame {
     pub(super) fn begin(&mut self) {
         (self.work.steps, self.work.guesses) = (self.work.withheld, 0);
         if !self.work.answers.is_empty() {
-            self.work.answers = FxHashMap::default();
+            self.work.answers.clear();
+            self.work.answers.shrink_to(64);
         }
     }
 

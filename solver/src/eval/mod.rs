@@ -4,7 +4,7 @@
 //! and run them on a [`Frame`].
 //!
 //! A term becomes a tree of closures (`code`), built by `predicate`, `expression`, `operator` and
-//! `member`. A set that is `lazy` by its form is taken one element at a time, and binders search by
+//! `membership`. A set that is `lazy` by its form is taken one element at a time, and binders search by
 //! a `plan`. An answer is either right or unknown: no limit or guess ever shows as false or undefined.
 
 mod closed;
@@ -18,6 +18,7 @@ mod incremental;
 mod lazy;
 mod listing;
 mod member;
+mod membership;
 mod native;
 mod operator;
 mod plan;

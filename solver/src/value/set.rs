@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::Value;
 use super::entry::{Entry, Facts, Sign};
-use super::tree::{EMPTY, Node};
+use super::tree::{EMPTY, LEAF, Node};
 use super::walk::Entries;
 
 /// A finite set of values of one type, in ascending order. Cloning takes constant time.
@@ -248,7 +248,10 @@ impl PartialOrd for Set {
 impl Hash for Set {
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_usize(self.len());
-        self.entries().take(32).for_each(|entry| entry.hash(state));
+        match self.as_sequence() {
+            Some(elements) => elements.take(2 * LEAF).for_each(|element| element.hash(state)),
+            None => self.entries().take(2 * LEAF).for_each(|entry| entry.hash(state)),
+        }
     }
 }
 

@@ -49,6 +49,12 @@ fn every_solution_comes_once() {
         &[],
         r"\{ \langle 4, 4, 5 \rangle, \langle 4, 5, 4 \rangle \}",
     );
+    check(
+        r"f \in \num \pfun \{ 7 \} \land \dom f \subseteq \{ 1 \}",
+        "f",
+        &[],
+        r"\{ \emptyset, \langle 7 \rangle \}",
+    );
     check(r"shipped~i = shipped~4", "i", &[], r"\{ 4 \}");
     check(r"point \in Point \land point.x = 2", "point", &[], r"\{ Point | y = 3 \land x = 2 \}");
     check(

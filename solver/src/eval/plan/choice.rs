@@ -8,11 +8,11 @@ use zoracle_grammar::core::{Op, Term, Type, Var};
 
 use super::bounds::{Linear, bounds, inequalities};
 use super::goal::Form;
-use super::guess::{Guesser, given_set};
+use super::guess::Guesser;
 use super::planner::Planner;
 use super::source::{Source, Values};
 use super::steps::Fork;
-use super::table::{known_value, table};
+use super::table::table;
 use crate::eval::compiler::Compiler;
 use crate::eval::lazy::{has_value, is_infinite, is_lazy, pointwise};
 
@@ -55,7 +55,8 @@ impl Planner {
         let forms: Vec<Form> = self.waiting.iter().map(Form::of).collect();
         let sums: Vec<Linear> =
             forms.iter().flat_map(|form| inequalities(form, &|term| self.is_known(term))).collect();
-        let by_goal = forms.iter().enumerate().filter_map(|(at, form)| self.by_goal(at, form, &sums));
+        let by_goal =
+            forms.iter().enumerate().filter_map(|(at, form)| self.by_goal(at, form, &sums, compiler.spec()));
         let by_type = self.unknown.iter().map(|var| by_type(var, &sums, compiler.spec()));
         let untried =
             self.unknown.iter().filter(|var| var.ty.sides().is_some() && !self.tabled.contains(var));
@@ -110,7 +111,7 @@ impl Planner {
         }
     }
 
-    fn by_goal(&self, at: usize, form: &Form, sums: &[Linear]) -> Option<(Cost, Choice)> {
+    fn by_goal(&self, at: usize, form: &Form, sums: &[Linear], spec: &Spec) -> Option<(Cost, Choice)> {
         match form {
             Form::Any(cases) => {
                 let (known, open): (Vec<Term>, Vec<Term>) =
@@ -125,7 +126,7 @@ impl Planner {
                 };
                 Some((cost, Choice::Cases(at, cases)))
             }
-            Form::Atom(Op::In, args, true) => self.by_membership(at, &args[0], &args[1], sums),
+            Form::Atom(Op::In, args, true) => self.by_membership(at, &args[0], &args[1], sums, spec),
             Form::Atom(Op::In, args, false) if is_lazy(&args[1]) && args[0].is_total() => {
                 let is_plain = matches!(
                     args[1].as_op(),
@@ -151,6 +152,7 @@ impl Planner {
         element: &Term,
         set: &Term,
         sums: &[Linear],
+        spec: &Spec,
     ) -> Option<(Cost, Choice)> {
         use Op::*;
         if !is_lazy(set) {
@@ -171,77 +173,19 @@ impl Planner {
                 _ => Some((Cost::Members, Choice::Match(at, element.clone(), Values::Members(set.clone())))),
             };
         }
-        let given = |op| {
-            self.waiting.iter().find_map(|goal| known_value(goal, op, element, &|term| self.is_known(term)))
+        if matches!(set.as_op(), Some((Carrier | Nat | Nat1 | Range, _))) {
+            return None;
+        }
+        if let Some(values) = self.collections(element, set, sums) {
+            let var = self.as_unknown(element).filter(|_| self.is_known(set))?;
+            return Some((cost_of_listing(&values, set, spec), Choice::Generate(var.clone(), values)));
+        }
+        let cost = match element.as_op() {
+            _ if !self.is_known(set) || !self.is_pattern(element) => Cost::Unfolding,
+            Some((Tuple, [key, _])) if self.is_known(key) => Cost::Lookup,
+            _ => Cost::Definition,
         };
-        let values = match set.as_op() {
-            Some((Carrier | Nat | Nat1 | Range, _)) => return None,
-            Some((Power | Power1 | Finset | Finset1, [of])) => Values::Subsets(of.clone()),
-            Some((Arrow(arrow), [from, to])) if arrow.is_function() => {
-                let (domain, to) = (given(Dom), given(Ran).unwrap_or(to).clone());
-                let bound = self.bound_on_domain(element).filter(|_| !arrow.is_total());
-                Values::Functions {
-                    from: domain.or(bound).unwrap_or(from).clone(),
-                    to,
-                    is_total: arrow.is_total() || domain.is_some(),
-                }
-            }
-            Some((Arrow(_), sides)) => Values::Subsets(Term::op(Cross, sides.to_vec(), element.ty().clone())),
-            Some((Seqs | Seqs1 | InjectiveSeqs, _)) if let Some(bag) = given(Items) => {
-                Values::Arrangements(bag.clone())
-            }
-            Some((op @ (Seqs | Seqs1 | InjectiveSeqs), [of])) => {
-                let (mut length, range) = (bounds(&element.card(), sums), given(Ran));
-                length
-                    .upper
-                    .extend(range.filter(|range| op == InjectiveSeqs && !is_lazy(range)).map(Term::card));
-                Values::Sequences(range.unwrap_or(of).clone(), length)
-            }
-            Some((Bags, [of])) => Values::Functions {
-                from: of.clone(),
-                to: Term::op(Nat1, [], Type::set(Type::Int)),
-                is_total: false,
-            },
-            _ => {
-                let cost = match element.as_op() {
-                    _ if !self.is_known(set) || !self.is_pattern(element) => Cost::Unfolding,
-                    Some((Tuple, [key, _])) if self.is_known(key) => Cost::Lookup,
-                    _ => Cost::Definition,
-                };
-                return Some((cost, Choice::Unfold(at, element.clone(), set.clone())));
-            }
-        };
-        let is_endless = match &values {
-            Values::Sequences(of, length) => length.upper.is_empty() || is_infinite(of),
-            Values::Arrangements(_) => false,
-            _ => set.children().any(is_infinite),
-        };
-        let cost = if is_endless {
-            Cost::Unbounded
-        } else if set
-            .children()
-            .any(|of| matches!(of.as_op(), Some((Carrier, _))) && given_set(of.ty()).is_some())
-        {
-            Cost::GivenSet
-        } else if set.children().any(is_lazy) {
-            Cost::Unfolding
-        } else {
-            Cost::Subsets
-        };
-        Some((
-            cost,
-            Choice::Generate(self.as_unknown(element).filter(|_| self.is_known(set))?.clone(), values),
-        ))
-    }
-
-    /// A known set that a goal says the function's domain lies within.
-    fn bound_on_domain(&self, function: &Term) -> Option<&Term> {
-        self.waiting.iter().find_map(|goal| match goal.as_op()? {
-            (Op::SubsetEq, [part, whole]) if self.is_known(whole) && !is_lazy(whole) => {
-                (part.as_op() == Some((Op::Dom, std::slice::from_ref(function)))).then_some(whole)
-            }
-            _ => None,
-        })
+        Some((cost, Choice::Unfold(at, element.clone(), set.clone())))
     }
 
     /// Whether knowing the term's value would give some unknown its own.
@@ -329,5 +273,22 @@ fn by_type(var: &Var, sums: &[Linear], spec: &Spec) -> (Cost, Choice) {
         Type::Free(_) => (Cost::Constructors, Choice::Branches(var.clone())),
         Type::Set(element) => (Cost::AnySet, generate(Values::Subsets(Term::carrier(Type::clone(element))))),
         Type::Tuple(_) | Type::Record(_) => (Cost::Parts, Choice::Parts(var.clone())),
+    }
+}
+
+fn cost_of_listing(values: &Values<Term>, set: &Term, spec: &Spec) -> Cost {
+    let is_endless = match values {
+        Values::Sequences(of, length) => length.upper.is_empty() || is_infinite(of),
+        Values::Arrangements(_) => false,
+        _ => set.children().any(is_infinite),
+    };
+    let is_given = |of: &Term| {
+        matches!(of.as_op(), Some((Op::Carrier, _))) && !spec.given_sets_within([of.ty()]).is_empty()
+    };
+    match () {
+        () if is_endless => Cost::Unbounded,
+        () if set.children().any(is_given) => Cost::GivenSet,
+        () if set.children().any(is_lazy) => Cost::Unfolding,
+        () => Cost::Subsets,
     }
 }

@@ -1,6 +1,5 @@
 //! Unknown tuples, bindings and values of free types, which are solved for by their parts.
 
-use rustc_hash::FxHashSet;
 use zoracle_grammar::Spec;
 use zoracle_grammar::core::{Op, Term, Type, Var};
 
@@ -82,10 +81,6 @@ impl Planner {
 
 /// Whether a free type's values can hold others of the same type.
 fn is_recursive(free: &Type, spec: &Spec) -> bool {
-    let (mut seen, mut stack) = (FxHashSet::default(), vec![free]);
-    while let Some(ty) = stack.pop() {
-        let arguments = spec.branches(ty).iter().filter_map(|branch| Some(branch.argument.as_ref()?.ty()));
-        stack.extend(arguments.chain(ty.element()).chain(ty.parts()).filter(|inner| seen.insert(*inner)));
-    }
-    seen.contains(free)
+    let arguments = spec.branches(free).iter().filter_map(|branch| branch.argument.as_ref());
+    spec.types_within(arguments.map(Term::ty)).contains(&free)
 }

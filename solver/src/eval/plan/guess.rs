@@ -3,7 +3,7 @@
 //! A guess can make an ∃ true and a ∀ false, so it must be a value that surely exists.
 
 use itertools::Itertools;
-use zoracle_grammar::core::{Kind, Name, Op, Type};
+use zoracle_grammar::core::{Kind, Op, Type};
 
 use crate::eval::code::Operand;
 use crate::eval::frame::{Frame, Query};
@@ -48,8 +48,11 @@ impl Guesser {
         let with_set = Guesser([&self.0[..], &[(Operand::Constant(set.clone()), set_type.clone())]].concat());
         let mut tries = with_set.of_type(ty, frame);
         tries.retain(|value| frame.contains(set, value, &set_type) == Ok(true));
+        // A sample knows of no element of a given set, so it would make one up.
         let sample = match set {
-            Value::Symbolic(Symbolic(term)) if given_set(ty).is_none() && frame.may_guess() => {
+            Value::Symbolic(Symbolic(term))
+                if frame.spec().given_sets_within([ty]).is_empty() && frame.may_guess() =>
+            {
                 frame.ask(Query::Sample, term, None).ok()
             }
             _ => Some(set.clone()),
@@ -129,13 +132,5 @@ fn gather(value: &Value, ty: &Type, wanted: &Type, frame: &Frame, found: &mut Ve
             }));
         }
         _ => {}
-    }
-}
-
-/// A given set that a type is built from.
-pub(super) fn given_set(ty: &Type) -> Option<&Name> {
-    match ty {
-        Type::Given(name) => Some(name),
-        _ => ty.element().into_iter().chain(ty.parts()).find_map(given_set),
     }
 }

@@ -4,6 +4,7 @@
 
 mod bounds;
 mod choice;
+mod collections;
 mod construction;
 mod goal;
 mod guess;

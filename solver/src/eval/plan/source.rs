@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use itertools::Itertools;
 use zoracle_grammar::core::{Name, Op, Type};
 
-use super::guess::{Guesser, given_set};
+use super::guess::Guesser;
 use crate::eval::code::Operand;
 use crate::eval::compiler::Deferred;
 use crate::eval::frame::{Eval, Frame, Halt, MAX_LISTED};
@@ -162,10 +162,9 @@ impl Run<'_, '_> {
     fn some(&mut self, guess: impl FnOnce(&Guesser, &mut Frame) -> Vec<Value>) -> ControlFlow<()> {
         if self.search.doubt.is_none() {
             let Source { name, ty, .. } = self.source;
-            self.frame.unknown(match given_set(ty) {
-                Some(set) => format!("cannot try every value of {name}: the given set {set} is not known as a whole, or is too large"),
-                None => format!("cannot try every value of {name}"),
-            });
+            let cause = |set| format!(": the given set {set} is not known as a whole, or is too large");
+            let cause = self.frame.spec().given_sets_within([ty]).first().map(cause).unwrap_or_default();
+            self.frame.unknown(format!("cannot try every value of {name}{cause}"));
         }
         self.search.doubt(self.frame)?;
         if !self.frame.may_guess() {
