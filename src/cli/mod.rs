@@ -26,7 +26,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
-use zoracle::report::Status;
+use zoracle::report::{FORMATS, Status};
 use zoracle::{Result, files, threads};
 
 /// A test-data generator and oracle for the Z notation
@@ -50,8 +50,8 @@ struct Cli {
 }
 
 const GENERAL: &str = "General options";
-/// The options that name something to write.
-const OUTPUTS: &[&str] = &["output", "verdicts", "junit", "html", "save", "record", "dump_smt"];
+/// The options that name something to write, besides those of the reports' [`FORMATS`].
+const OUTPUTS: &[&str] = &["output", "verdicts", "save", "record", "dump_smt"];
 
 #[derive(Subcommand)]
 enum Command {
@@ -97,7 +97,8 @@ fn run() -> Result<Status> {
 /// Every path on the command line is an input, unless its option is among the [`OUTPUTS`].
 fn protect_inputs(matches: &ArgMatches) {
     let Some((_, given)) = matches.subcommand() else { return };
-    for id in given.ids().map(clap::Id::as_str).filter(|id| !OUTPUTS.contains(id)) {
+    let is_output = |id: &&str| OUTPUTS.contains(id) || FORMATS.iter().any(|format| format.name == *id);
+    for id in given.ids().map(clap::Id::as_str).filter(|id| !is_output(id)) {
         let paths = given.try_get_many::<PathBuf>(id);
         paths.into_iter().flatten().flatten().for_each(|path| files::protect(path));
     }

@@ -4,9 +4,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::{Arg, ArgMatches, Command, value_parser};
 use itertools::Itertools;
 use zoracle::files::{self, Output};
-use zoracle::report::{FORMATS, Format, HTML, JUNIT, Report};
+use zoracle::report::{FORMATS, Format, Report};
 use zoracle::{Error, Result};
 
 use super::{Status, process};
@@ -23,16 +24,8 @@ pub struct ReportArgs {
     files: ReportFiles,
 }
 
-/// Which reports to write, for a command that has formats of its own.
-#[derive(clap::Args)]
-pub struct ReportFiles {
-    /// Write the results to this file as JUnit XML
-    #[arg(long, value_name = "FILE", help_heading = HEADING)]
-    junit: Option<PathBuf>,
-    /// Write the results and the spec to this file as a web page
-    #[arg(long, value_name = "FILE", help_heading = HEADING)]
-    html: Option<PathBuf>,
-}
+/// Which reports to write, for a command that has formats of its own. Its options come from [`FORMATS`].
+pub struct ReportFiles(Vec<(Format, PathBuf)>);
 
 /// The reports that were asked for, each with its destination.
 pub struct Reports<'a> {
@@ -54,10 +47,32 @@ impl ReportArgs {
 
 impl ReportFiles {
     pub fn reports(&self) -> Reports<'_> {
-        let files = [(JUNIT, &self.junit), (HTML, &self.html)];
-        let wanted =
-            files.into_iter().filter_map(|(format, path)| Some((format, path.as_deref()?))).collect();
+        let wanted = self.0.iter().map(|(format, path)| (*format, path.as_path())).collect();
         Reports { wanted, is_silent: false, is_output_taken: false }
+    }
+}
+
+impl clap::Args for ReportFiles {
+    fn augment_args(command: Command) -> Command {
+        command.args(FORMATS.iter().filter_map(|format| {
+            let option = Arg::new(format.name).long(format.name).help(format.option?).help_heading(HEADING);
+            Some(option.value_name("FILE").value_parser(value_parser!(PathBuf)))
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for ReportFiles {
+    fn from_arg_matches(given: &ArgMatches) -> Result<Self, clap::Error> {
+        let path = |format: &Format| given.try_get_one::<PathBuf>(format.name).ok()?.cloned();
+        Ok(ReportFiles(FORMATS.iter().filter_map(|format| Some((*format, path(format)?))).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, given: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(given).map(|new| *self = new)
     }
 }
 

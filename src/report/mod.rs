@@ -17,7 +17,7 @@ use serde::Serialize;
 pub use self::case::{Case, Status};
 use self::exhibit::Exhibit;
 pub use self::fill::Ledger;
-pub use self::formats::{FORMATS, Format, HTML, JSON, JUNIT};
+pub use self::formats::{FORMATS, Format};
 use crate::Model;
 
 /// What one command found for one spec.

@@ -9,17 +9,30 @@ use super::{Depth, Report};
 
 #[derive(Clone, Copy)]
 pub struct Format {
+    /// The value of `--format` that prints it.
     pub name: &'static str,
+    /// The help of the option of that name, which writes it to a file. Without one there is no such option.
+    pub option: Option<&'static str>,
     pub depth: Depth,
     /// Draws the reports of one command, one for each spec.
     pub draw: fn(&[Report], &mut dyn Write) -> io::Result<()>,
 }
 
-pub const FORMATS: &[Format] = &[JSON, JUNIT, HTML];
-
-pub const JSON: Format = Format { name: "json", depth: Depth::Cases, draw: json };
-pub const JUNIT: Format = Format { name: "junit", depth: Depth::Cases, draw: junit::draw };
-pub const HTML: Format = Format { name: "html", depth: Depth::Exhibits, draw: html::draw };
+pub const FORMATS: &[Format] = &[
+    Format { name: "json", option: None, depth: Depth::Cases, draw: json },
+    Format {
+        name: "junit",
+        option: Some("Write the results to this file as JUnit XML"),
+        depth: Depth::Cases,
+        draw: junit::draw,
+    },
+    Format {
+        name: "html",
+        option: Some("Write the results and the spec to this file as a web page"),
+        depth: Depth::Exhibits,
+        draw: html::draw,
+    },
+];
 
 /// One object, or an array for several specs.
 fn json(reports: &[Report], out: &mut dyn Write) -> io::Result<()> {
