@@ -24,7 +24,9 @@ class System:
     drop: list[str]
     # From the oldest item and the newest, the one that `Drop` is given, and its answer.
     dropped: Callable[[int, int], tuple[int, int]] = lambda oldest, _: (oldest, oldest)
+    # Further declarations, and their initial values.
     more: tuple[str, ...] = ()
+    start: tuple[str, ...] = ()
 
 
 def newest(_: int, item: int) -> tuple[int, int]:
@@ -60,6 +62,22 @@ SYSTEMS = {
     "function with a selection": System(
         r"\nat \pfun \nat", [r"\# \{ k : \dom c | c~k = 0 \} < 5"], PUT, REMOVE
     ),
+    "function under a counter": System(
+        r"\nat \pfun \nat",
+        [r"\forall k : \dom c @ c~k \leq top", r"\dom c \subseteq 0 \upto top"],
+        [*PUT, "top' = n?"],
+        [*REMOVE, "top' = top"],
+        more=(r"top : \nat",),
+        start=("top' = 0",),
+    ),
+    "partition": System(
+        r"\finset \nat",
+        [r"\langle c, spent \rangle \partition seen"],
+        [r"c' = c \cup \{ n? \}", "spent' = spent"],
+        [r"c' = c \setminus \{ n? \}", r"spent' = spent \cup \{ n! \}", "n! = n?"],
+        more=(r"spent, seen : \finset \nat",),
+        start=(r"spent' = \emptyset",),
+    ),
     "bag": System(
         r"\bag \nat",
         [],
@@ -87,7 +105,7 @@ def states(bench: Bench) -> None:
 def text(system: System) -> str:
     return (
         schema("State", [f"c : {system.kind}", *system.more], system.invariants)
-        + schema("Init", ["State'"], [r"c' = \emptyset"])
+        + schema("Init", ["State'"], [r"c' = \emptyset", *system.start])
         + schema("Add", [r"\Delta State", r"n? : \nat"], system.add)
         + schema("Drop", [r"\Delta State", r"n?, n! : \nat"], system.drop)
     )

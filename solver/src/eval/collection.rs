@@ -29,6 +29,9 @@ pub(super) trait Elements {
     /// Whether it has every entry of a set, where no code need be run for that.
     fn has_entries_at_once(&self, set: &Set, frame: &Frame) -> Option<bool>;
 
+    /// Whether it has every entry that lies between two that it has.
+    fn is_interval(&self) -> bool;
+
     /// Whether to test an entry costs much more than to see that it was tested before.
     fn is_costly(&self) -> bool;
 
@@ -130,6 +133,11 @@ impl<E: Elements> Collection<E> {
     fn has_entries(&self, set: &Set, frame: &mut Frame) -> Eval<bool> {
         if let Some(answer) = self.each.has_entries_at_once(set, frame) {
             return Ok(answer);
+        }
+        if self.each.is_interval()
+            && let Some((first, last)) = set.first().zip(set.last())
+        {
+            return Ok(self.each.has_entry(first, frame)? && self.each.has_entry(last, frame)?);
         }
         if !is_large(set) && !(set.len() > 2 && set.is_plain() && self.each.is_costly()) {
             return all(set.entries(), |entry| self.each.has_entry(entry, frame));

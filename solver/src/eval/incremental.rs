@@ -2,6 +2,7 @@
 //!
 //! That is so for `∀ x : dom f • p (f x) (x ∈ s)`, where each instance sees `f` and `s` at `x` alone.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -21,7 +22,8 @@ struct Watch {
     range: Operand,
     /// Sets that are seen at one bound variable alone, with the index of that.
     keyed: Vec<(Operand, Side, usize)>,
-    others: Vec<Operand>,
+    /// Each with the way in which it may move without making a true ∀ untrue.
+    others: Vec<(Operand, Ordering)>,
     history: History,
 }
 
@@ -99,11 +101,11 @@ impl Compiler {
         let memberships =
             scope.guard.conjuncts().into_iter().filter(|fact| matches!(fact.as_op(), Some((Op::In, _))));
         let range = memberships.filter_map(|fact| Some(keyed_use(&fact, &scope.vars)?.0.clone())).next()?;
-        let (keyed, others) = uses(binder, &scope.vars)?;
+        let (keyed, others) = uses(binder, scope)?;
         let watch = Watch {
             range: self.operand(&range),
             keyed: keyed.into_iter().map(|(set, side, at)| (self.operand(set), side, at)).collect(),
-            others: others.into_iter().map(|var| self.operand(var)).collect(),
+            others: others.into_iter().map(|(term, slack)| (self.operand(term), slack)).collect(),
             history: self.history(),
         };
         Some((scope.clone(), watch))
@@ -149,13 +151,15 @@ impl Watch {
     fn values(&self, frame: &mut Frame) -> Option<Vec<Value>> {
         self.range.run(frame).ok()?;
         self.range.get(frame).as_set().filter(|range| is_large(range))?;
-        let operands = self.keyed.iter().map(|(set, ..)| set).chain(&self.others);
+        let operands =
+            self.keyed.iter().map(|(set, ..)| set).chain(self.others.iter().map(|(other, _)| other));
         operands.map(|operand| operand.value(frame).ok().filter(Value::is_plain)).collect()
     }
 
     /// Gives nothing if much has changed, or anything that every instance may see.
     fn changed(&self, old: &[Value], new: &[Value]) -> Option<Changed> {
-        if old[self.keyed.len()..new.len()] != new[self.keyed.len()..] {
+        let mut others = self.others.iter().zip(old.iter().zip(new).skip(self.keyed.len()));
+        if others.any(|((_, slack), (old, new))| old != new && (slack.is_eq() || new.cmp(old) != *slack)) {
             return None;
         }
         let mut keys = Changed::new();
@@ -175,15 +179,21 @@ impl Watch {
 
 type Use<'a> = (&'a Term, Side, usize);
 
-/// The sets that `binder` sees at one of its `vars` alone, and its free variables that occur elsewhere.
-fn uses<'a>(binder: &'a Term, vars: &[Var]) -> Option<(Vec<Use<'a>>, Vec<&'a Term>)> {
-    let (mut keyed, mut others, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
-    let mut stack: Vec<(&Term, bool)> = binder.children().map(|child| (child, true)).collect();
+/// The sets that `binder` sees at one of its `vars` alone, and what else it sees.
+fn uses<'a>(binder: &'a Term, scope: &'a Scope) -> Option<(Vec<Use<'a>>, Vec<(&'a Term, Ordering)>)> {
+    let (vars, mut keyed, mut others, mut seen) = (&scope.vars, Vec::new(), Vec::new(), FxHashSet::default());
+    let mut stack = vec![(&scope.guard, true)];
+    match binder.kind() {
+        Kind::Bind(Binder::Forall, _) => claims(&scope.body, vars, &mut others, &mut stack),
+        _ => stack.push((&scope.body, true)),
+    }
     while let Some((term, is_outermost)) = stack.pop() {
         match keyed_use(term, vars) {
             _ if !seen.insert((term.id(), is_outermost)) => {}
             Some(found) if is_outermost => keyed.push(found),
-            _ if term.as_var().is_some_and(|var| binder.mentions(var)) => others.push(term),
+            _ if term.as_var().is_some_and(|var| binder.mentions(var)) => {
+                others.push((term, Ordering::Equal))
+            }
             _ => {
                 let rebinds = |bound: &Var| vars.contains(bound) || binder.mentions(bound);
                 let hides = matches!(term.kind(), Kind::Bind(_, scope) if scope.vars.iter().any(rebinds));
@@ -193,6 +203,24 @@ fn uses<'a>(binder: &'a Term, vars: &[Var]) -> Option<(Vec<Use<'a>>, Vec<&'a Ter
     }
     let is_free = |(set, ..): &Use| set.free_vars().iter().all(|var| binder.mentions(var));
     keyed.iter().all(is_free).then(|| (keyed.into_iter().unique().collect(), others))
+}
+
+/// Parts what a ∀ claims into `limits`, such as the `next` of `x < next`, and the `rest`.
+fn claims<'a>(
+    claim: &'a Term,
+    vars: &[Var],
+    limits: &mut Vec<(&'a Term, Ordering)>,
+    rest: &mut Vec<(&'a Term, bool)>,
+) {
+    match claim.as_op() {
+        Some((Op::And, parts)) => parts.iter().for_each(|part| claims(part, vars, limits, rest)),
+        Some((Op::Less | Op::LessEq, [low, high]) | (Op::Greater | Op::GreaterEq, [high, low])) => {
+            for (side, slack) in [(low, Ordering::Less), (high, Ordering::Greater)] {
+                if side.mentions_any(vars) { rest.push((side, true)) } else { limits.push((side, slack)) }
+            }
+        }
+        _ => rest.push((claim, true)),
+    }
 }
 
 /// The set in `x ∈ s`, `x ∈ dom r`, `r x`, `r ⦇{x}⦈`, `{x} ◁ r` or `r ▷ {x}`, for one of the `vars`.

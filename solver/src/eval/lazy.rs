@@ -1,5 +1,6 @@
 //! Sets that are better not listed, and how to reason about them one element at a time.
 
+use itertools::Itertools;
 use zoracle_grammar::core::{Binder, Kind, Op, Scope, Substitution, Term, Type, Var};
 use zoracle_grammar::toolkit;
 
@@ -46,6 +47,17 @@ pub(super) fn pointwise(element: &Term, set: &Term) -> Option<Term> {
         }
         _ => within(&toolkit::unfold(set)?),
     })
+}
+
+/// `disjoint` or `partition` of a display of sets that are always defined, said with `∩` and `∪`.
+pub(super) fn spelled_out(relation: &Term) -> Option<Term> {
+    let (Op::Disjoint | Op::Partition, [family, whole @ ..]) = relation.as_op()? else { return None };
+    let (Op::Seq, sets @ [first, ..]) = family.as_op().filter(|_| relation.is_total())? else { return None };
+    let op = |op, args: &[&Term]| Term::op(op, args.iter().copied().cloned(), first.ty().clone());
+    let apart =
+        sets.iter().tuple_combinations().map(|(a, b)| op(Op::Intersect, &[a, b]).equals(&op(Op::Set, &[])));
+    let union = sets[1..].iter().fold(first.clone(), |union, set| op(Op::Union, &[&union, set]));
+    (sets.len() <= 16).then(|| Term::and(apart.chain(whole.iter().map(|whole| union.equals(whole)))))
 }
 
 /// The variables of a comprehension in terms of its `element`, if that just lists them, as a binding does.

@@ -158,6 +158,10 @@ impl Elements for Member {
         Some(true)
     }
 
+    fn is_interval(&self) -> bool {
+        matches!(self, Member::Between(..))
+    }
+
     fn is_costly(&self) -> bool {
         match self {
             Member::Parts(sets) | Member::Intersection(sets) => sets.iter().any(Member::is_costly),

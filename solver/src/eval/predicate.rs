@@ -10,7 +10,7 @@ use super::code::{Test, all, any, atom};
 use super::compiler::Compiler;
 use super::frame::with_stack;
 use super::history::is_large;
-use super::lazy::{has_value, is_lazy};
+use super::lazy::{has_value, is_lazy, spelled_out};
 use super::native;
 use crate::Value;
 use crate::simplify::assumed;
@@ -81,6 +81,7 @@ impl Compiler {
                     )
                 })
             }
+            _ if let Some(plain) = spelled_out(term) => self.test(&plain, want),
             _ => self.by_definition(term, want),
         }
     }

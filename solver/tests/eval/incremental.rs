@@ -27,6 +27,8 @@ const TERMS: &str = r"\dom f
     \forall n : s @ \# (\{ n \} \dres f) = \# (f \limg \{ n \} \rimg) = 1
     \forall m, n : \dom f | m < n @ f~m \neq f~n
     \{ n : \dom f | n \in s \land f~n \geq i \}
+    \forall n : \dom f @ j - 30 \leq 200 * n \land f~n < 190 + j
+    \dom f \subseteq i \upto 100 + j
     \{ p : f | p.2 > 100 \}
     (\lambda n : s | n \neq i @ 1000 \div f~n)";
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
+use itertools::Itertools;
 use zoracle_solver::eval::{Coverage, Program};
 
 use crate::World;
@@ -66,6 +67,37 @@ fn every_solution_comes_once() {
     check(r"\langle i \rangle \cat f = \langle 7, 8 \rangle", "f", &["i"], r"\{ \langle 8 \rangle \}");
     check(r"s \cup \{ 1 \} = \{ 1, 2 \}", "s", &[], r"\{ \{ 2 \}, \{ 1, 2 \} \}");
     check(r"\exists n : 1 \upto 2 @ order = shipped~n", "order", &[], r"\{ shipped~1, shipped~2 \}");
+}
+
+/// Each set is too large for its subsets to be tried. A line has the unknown, its value and the predicate.
+#[test]
+fn a_value_that_no_equation_gives_is_found_without_a_search() {
+    let cases = r"s; 1 \upto 40; \langle 1 \upto 30, 31 \upto 40 \rangle \partition s
+        s; 31 \upto 40; \langle 1 \upto 30, s \rangle \partition 1 \upto 40
+        s; 21 \upto 40; s \cup (1 \upto 20) = 1 \upto 40 \land \disjoint \langle s, 1 \upto 20 \rangle
+        s; 2 \upto 40; s \cup \{ 1 \} = 1 \upto 40 \land 1 \notin s
+        s; 1 \upto 30; s \in \power (1 \upto 40) \land (1 \upto 40) \setminus s = 31 \upto 40
+        s; 5 \upto 40; s \subseteq 1 \upto 40 \land (\forall n : 1 \upto 40 @ n \in s \iff n > 4)
+        s; 1 \upto 40; s \in \power \nat \land (\forall n : \nat @ n \in s \iff 0 < n \leq 40)
+        f; \id (1 \upto 40); f \in \nat \rel \nat \land (\forall m, n : \nat @ (m, n) \in f \iff 0 < m = n \leq 40)
+        f; \id (1 \upto 40); f \inv = \id (1 \upto 40)
+        f; \id (1 \upto 40); \dom f = 1 \upto 40 \land f~1 = 1 \land (2 \upto 40) \dres f = \id (2 \upto 40)
+        f; \id (1 \upto 40); f \in \nat \pfun \nat \land \{ 1, 2 \} \ndres f = \id (3 \upto 40) \land f~1 = 1 \land f~2 = f~1 + 1
+        f; \id (2 \upto 40); f \in \nat \pfun \nat \land \{ 1 \} \ndres f = \{ 1 \} \ndres \id (1 \upto 40) \land 1 \notin \dom f
+        f; \lbag 1, 2, 2 \rbag; f \in \bag \nat \land \{ 2 \} \ndres f = \lbag 1 \rbag \land f \bcount 2 = 2
+        f; \lbag 1 \rbag; f \uplus \lbag 2 \rbag = \lbag 1, 2 \rbag
+        f; \langle 1, 2 \rangle; f \in \seq \nat \land head~f = 1 \land tail~f = \langle 2 \rangle
+        f; \langle 1, 2 \rangle; f \in \seq \nat \land last~f = 2 \land front~f = \langle 1 \rangle
+        f; \id (1 \upto 40); f \in \seq \nat \land \ran f = 1 \upto 40 \land (\forall n : 2 \upto \# f @ f (n - 1) < f~n)
+        f; rev (\id (1 \upto 40)); f \in \seq \nat \land items~f = (1 \upto 40) \cross \{ 1 \} \land (\forall m, n : \dom f @ m < n \implies f~m \geq f~n)";
+    for [unknown, value, predicate] in
+        cases.lines().filter_map(|line| line.trim().splitn(3, "; ").collect_array())
+    {
+        check(predicate, unknown, &[], &format!(r"\{{ {value} \}}"));
+    }
+    let total = r"g = \nat \cross \{ 0 \} \land f \in \nat \fun \nat \land f~1 = 7 \land i = f~1 + f~2";
+    check(&format!(r"{total} \land (\forall n : \nat | n \neq 1 @ f~n = g~n)"), "i", &["f", "g"], r"\{ 7 \}");
+    check(&format!(r"{total} \land \{{ 1 \}} \ndres f = \{{ 1 \}} \ndres g"), "i", &["f", "g"], r"\{ 7 \}");
 }
 
 #[test]

@@ -6,20 +6,30 @@ use std::ops::ControlFlow;
 use fastrand::Rng;
 use itertools::Itertools;
 use zoracle_grammar::core::{Binder, Term};
-use zoracle_solver::Truth;
-use zoracle_solver::eval::{Coverage, Program};
+use zoracle_solver::eval::{Coverage, Frame, Program};
+use zoracle_solver::{Truth, Value};
 
 use crate::World;
 
-/// Forms of predicates, numbers, sets and relations, in which `P`, `N`, `S` and `R` stand for those.
+/// Forms of predicates, clues to `s` or `f`, numbers, sets and relations, for which `P`, `C`, `N`, `S` and `R` stand.
 /// The ones before `#` have no parts.
-const FORMS: [(char, &str); 4] = [
+const FORMS: [(char, &str); 5] = [
     (
         'P',
         r"i = j; i < 1; i \in s; f~i = j # N = N; N = N; N < N; N \geq N; N \neq N; N \in S; N \notin S; S = S; R = R
         S \subseteq S; (N, N) \in R; (N, N) = (N, N); P \land P; P \land P; P \lor P; \lnot P; P \implies P; P \iff P
         \exists i : S @ P; \forall j : S | P @ P; \forall i : S @ R~i = N; shipped~N = shipped~N; S \in \power S
         R \in S \pfun S; \exists s : \power (0 \upto 1) | s = S @ P",
+    ),
+    (
+        'C',
+        r"1 \in s; 2 \notin s; f~1 = j # s \cup S = S; S \cap s = S; S \setminus s = S; s \setminus S = S; s \subseteq S
+        S \subseteq s; \langle s, S \rangle \partition S; \disjoint \langle S, s \rangle; \forall j : S @ j \in s \iff P
+        \forall i : 1 \upto 2 @ P \iff i \in s; \forall j : S | P @ j \notin s; \{ N \} \ndres f = \{ N \} \ndres R
+        \{ 1, i \} \ndres f = \{ 1, i \} \ndres R; \{ 2 \} \ndres f = R; f~2 = N; f~N = N; \dom f = S; S \dres f = R; f \inv = R
+        f \in \seq \nat; f \in \iseq \nat; \ran f = S; items~f = items~R; head~f = N; tail~f = R; f \in \bag \nat; f \bcount 2 = N
+        f \in (1 \upto 2) \fun \nat; \forall j : 1 \upto 2 | j \neq N @ f~j = R~j; f \uplus R = R; \forall j : \dom f | j > 1 @ f (j - 1) < f~j
+        \forall i : \dom f @ \forall j : \dom f | i \leq j @ f~i \geq f~j; \forall j : S @ f~j \leq f (j + 1)",
     ),
     (
         'N',
@@ -41,7 +51,7 @@ const DECLARED: [(&str, &str); 4] = [
     ("i", r"-1 \upto 2"),
     ("j", r"0 \upto 1"),
     ("s", r"\power (1 \upto 2)"),
-    ("f", r"\{ 1 \} \pfun 0 \upto 1"),
+    ("f", r"1 \upto 2 \pfun 0 \upto 1"),
 ];
 
 fn text(sort: char, depth: u32, random: &mut Rng) -> String {
@@ -50,58 +60,83 @@ fn text(sort: char, depth: u32, random: &mut Rng) -> String {
     let forms = if depth == 0 || random.u8(0..4) == 0 { leaves } else { others };
     let form = random.choice(forms.split([';', '\n']).collect_vec()).unwrap();
     let mut words = form.split_inclusive(|c: char| !c.is_alphabetic()).map(|word| match word.split_at(1) {
-        (sort @ ("P" | "N" | "S" | "R"), rest) => text(sort.parse().unwrap(), depth - 1, random) + rest,
+        (sort @ ("P" | "C" | "N" | "S" | "R"), rest) => text(sort.parse().unwrap(), depth - 1, random) + rest,
         _ => word.to_owned(),
     });
     format!("({})", words.join(""))
 }
 
+fn cases() -> usize {
+    std::env::var("ZORACLE_CASES").map_or(300, |cases| cases.parse().unwrap())
+}
+
 #[test]
 fn searches_agree_with_brute_force() {
     let (world, mut random) = (World::new(), Rng::with_seed(4));
-    let slots = DECLARED.map(|(name, _)| world.slot(name));
-    let declarations = DECLARED.map(|(name, set)| world.term(&format!(r"{name} \in {set}")));
-    let cases = std::env::var("ZORACLE_CASES").map_or(300, |cases| cases.parse().unwrap());
-    for _ in 0..cases {
-        let text = text('P', 3, &mut random);
-        let (predicate, program) = (world.term(&text), Program::new(&world.theory, &world.vars));
-        let (test, mut frame) = (program.predicate(&predicate), program.frame());
+    (0..cases()).for_each(|_| check(&world, &text('P', 3, &mut random)));
+}
 
-        let sets = DECLARED.map(|(_, set)| program.expression(&world.term(set)).value(&mut frame).unwrap());
-        let (mut expected, mut truths) = (BTreeSet::new(), Vec::new());
-        for values in sets.iter().map(|set| set.as_set().unwrap().iter()).multi_cartesian_product() {
-            slots.iter().zip(&values).for_each(|(&slot, value)| frame.set(slot, value.clone()));
-            truths.push(test.truth(&mut frame));
-            expected.extend(truths.ends_with(&[Truth::True]).then_some(values));
-        }
-        if truths.iter().any(|truth| matches!(truth, Truth::Unknown(_))) {
-            continue;
-        }
+/// Random clues seldom fit together, so these are all true of one choice of values.
+#[test]
+fn clues_that_fit_lose_no_solution() {
+    let (world, mut random) = (World::new(), Rng::with_seed(5));
+    let program = Program::new(&world.theory, &world.vars);
+    let mut frame = program.frame();
+    let choices = choices(&world, &program);
+    for _ in 0..cases() {
+        load(&world, random.choice(&choices).unwrap(), &mut frame);
+        let count = random.usize(2..7);
+        let clues = std::iter::repeat_with(|| text('C', random.u32(1..3), &mut random));
+        let is_true = |clue: &String| program.predicate(&world.term(clue)).truth(&mut frame) == Truth::True;
+        check(&world, &clues.filter(is_true).take(count).join(r" \land "));
+    }
+}
 
-        let (declared, mut found) = (Term::and(declarations.clone()), BTreeSet::new());
-        let plan = program.plan(&Term::and([declared.clone(), predicate.clone()]), &slots, &[]);
-        let coverage = plan.solve(&mut frame, |frame| {
-            assert!(found.insert(slots.map(|slot| frame.get(slot).unwrap().clone()).to_vec()), "{text}");
-            ControlFlow::Continue(())
-        });
-        assert!(
-            if coverage == Coverage::Complete { found == expected } else { found.is_subset(&expected) },
-            "{text}"
-        );
+/// Each way to give the declared variables values.
+fn choices(world: &World, program: &Program) -> Vec<Vec<Value>> {
+    let sets =
+        DECLARED.map(|(_, set)| program.expression(&world.term(set)).value(&mut program.frame()).unwrap());
+    sets.iter().map(|set| set.as_set().unwrap().iter()).multi_cartesian_product().collect()
+}
 
-        for (binder, order) in [
-            (Binder::Exists, [Truth::True, Truth::Undefined, Truth::False]),
-            (Binder::Forall, [Truth::False, Truth::Undefined, Truth::True]),
-        ] {
-            let vars = slots.map(|slot| world.vars[slot].clone()).to_vec();
-            let truth = program
-                .predicate(&Term::bind(binder, vars, declared.clone(), predicate.clone()))
-                .truth(&mut frame);
-            let expected = order.into_iter().find(|truth| truths.contains(truth)).unwrap();
-            assert!(
-                truth == expected || matches!(truth, Truth::Unknown(_)),
-                "{binder:?} {text} is {truth:?}"
-            );
-        }
+fn load(world: &World, values: &[Value], frame: &mut Frame) {
+    DECLARED.iter().zip(values).for_each(|((name, _), value)| frame.set(world.slot(name), value.clone()));
+}
+
+fn check(world: &World, text: &str) {
+    let (predicate, program) = (world.term(text), Program::new(&world.theory, &world.vars));
+    let (test, mut frame) = (program.predicate(&predicate), program.frame());
+    let (mut expected, mut truths) = (BTreeSet::new(), Vec::new());
+    for values in choices(world, &program) {
+        load(world, &values, &mut frame);
+        truths.push(test.truth(&mut frame));
+        expected.extend(truths.ends_with(&[Truth::True]).then_some(values));
+    }
+    if truths.iter().any(|truth| matches!(truth, Truth::Unknown(_))) {
+        return;
+    }
+
+    // The planner goes by the first declaration that it meets, which the text may hold.
+    let declared = Term::and(DECLARED.map(|(name, set)| world.term(&format!(r"{name} \in {set}"))));
+    let (slots, mut found) = (DECLARED.map(|(name, _)| world.slot(name)), BTreeSet::new());
+    let plan = program.plan(&Term::and([predicate.clone(), declared.clone()]), &slots, &[]);
+    let coverage = plan.solve(&mut frame, |frame| {
+        assert!(found.insert(slots.map(|slot| frame.get(slot).unwrap().clone()).to_vec()), "{text}");
+        ControlFlow::Continue(())
+    });
+    assert!(
+        if coverage == Coverage::Complete { found == expected } else { found.is_subset(&expected) },
+        "{text}"
+    );
+
+    for (binder, order) in [
+        (Binder::Exists, [Truth::True, Truth::Undefined, Truth::False]),
+        (Binder::Forall, [Truth::False, Truth::Undefined, Truth::True]),
+    ] {
+        let vars = slots.map(|slot| world.vars[slot].clone()).to_vec();
+        let quantified = Term::bind(binder, vars, declared.clone(), predicate.clone());
+        let truth = program.predicate(&quantified).truth(&mut frame);
+        let expected = order.into_iter().find(|truth| truths.contains(truth)).unwrap();
+        assert!(truth == expected || matches!(truth, Truth::Unknown(_)), "{binder:?} {text} is {truth:?}");
     }
 }

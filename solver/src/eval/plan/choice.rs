@@ -7,12 +7,12 @@ use zoracle_grammar::Spec;
 use zoracle_grammar::core::{Op, Term, Type, Var};
 
 use super::bounds::{Linear, bounds, inequalities};
+use super::framing::Framing;
 use super::goal::Form;
 use super::guess::Guesser;
 use super::planner::Planner;
 use super::source::{Source, Values};
 use super::steps::Fork;
-use super::table::table;
 use crate::eval::compiler::Compiler;
 use crate::eval::lazy::{has_value, is_infinite, is_lazy, pointwise};
 
@@ -22,12 +22,14 @@ enum Cost {
     Lookup,
     FixingCases,
     Table,
+    Only,
     Members,
     Parts,
     Definition,
     Constants,
     Interval,
     Constructors,
+    Supersets,
     Subsets,
     Cases,
     Unfolding,
@@ -45,6 +47,7 @@ enum Choice {
     Unfold(usize, Term, Term),
     /// A function is these pairs, if they cover this domain.
     Table(Var, Term, Term),
+    Framing(Framing),
     Generate(Var, Values<Term>),
     Parts(Var),
     Branches(Var),
@@ -58,12 +61,7 @@ impl Planner {
         let by_goal =
             forms.iter().enumerate().filter_map(|(at, form)| self.by_goal(at, form, &sums, compiler.spec()));
         let by_type = self.unknown.iter().map(|var| by_type(var, &sums, compiler.spec()));
-        let untried =
-            self.unknown.iter().filter(|var| var.ty.sides().is_some() && !self.tabled.contains(var));
-        let tables = untried.filter_map(|var| {
-            let (pairs, domain) = table(var, &self.waiting, &|term| self.is_known(term))?;
-            Some((Cost::Table, Choice::Table(var.clone(), pairs, domain)))
-        });
+        let by_goals = self.unknown.iter().filter_map(|var| self.by_goals(var));
         let width = |choice: &Choice| match choice {
             Choice::Cases(at, _) => {
                 self.waiting[*at].free_vars().iter().filter(|var| self.unknown.contains(*var)).count()
@@ -75,7 +73,7 @@ impl Planner {
             let mut defined = self.waiting.iter().flat_map(Term::definitions).map(|(var, _)| var);
             matches!(choice, Choice::Generate(var, _) if defined.any(|other| other == var))
         };
-        let choices = by_goal.chain(tables).chain(by_type);
+        let choices = by_goal.chain(by_goals).chain(by_type);
         let best = choices.min_by_key(|(cost, choice)| (*cost, is_defined(choice), Reverse(width(choice))));
         match best.expect("there is an unknown").1 {
             Choice::Cases(at, cases) => {
@@ -105,10 +103,23 @@ impl Planner {
                 self.tabled.push(var);
                 self.branch(cases, compiler)
             }
+            Choice::Framing(framing) => self.reframe(&framing, compiler),
             Choice::Generate(var, values) => self.generate(&var, &values, compiler),
             Choice::Parts(var) => self.split(&var, compiler),
             Choice::Branches(var) => self.constructors(&var, compiler),
         }
+    }
+
+    /// What several goals together say of a collection.
+    fn by_goals(&self, var: &Var) -> Option<(Cost, Choice)> {
+        var.ty.element()?;
+        if var.ty.sides().is_some() && !self.tabled.contains(var) {
+            let table = || self.table(var).map(|(pairs, domain)| Choice::Table(var.clone(), pairs, domain));
+            if let Some(choice) = self.framing(var).map(Choice::Framing).or_else(table) {
+                return Some((Cost::Table, choice));
+            }
+        }
+        Some((Cost::Supersets, Choice::Generate(var.clone(), self.contents(var)?)))
     }
 
     fn by_goal(&self, at: usize, form: &Form, sums: &[Linear], spec: &Spec) -> Option<(Cost, Choice)> {
@@ -279,7 +290,8 @@ fn by_type(var: &Var, sums: &[Linear], spec: &Spec) -> (Cost, Choice) {
 fn cost_of_listing(values: &Values<Term>, set: &Term, spec: &Spec) -> Cost {
     let is_endless = match values {
         Values::Sequences(of, length) => length.upper.is_empty() || is_infinite(of),
-        Values::Arrangements(_) => false,
+        Values::Members(_) | Values::Arrangements(_, Some(_)) => return Cost::Only,
+        Values::Arrangements(..) => false,
         _ => set.children().any(is_infinite),
     };
     let is_given = |of: &Term| {

@@ -3,18 +3,16 @@
 use zoracle_grammar::core::{Op, Term, Type};
 
 use super::bounds::{Linear, bounds};
+use super::implied::{combined, is_applied};
 use super::planner::Planner;
 use super::source::Values;
-use super::table::known_value;
-use crate::eval::lazy::is_lazy;
+use crate::eval::lazy::{element_type, is_infinite, is_lazy};
 
 impl Planner {
     /// Values among which are all the solutions for `element`, if `set` is a set of collections.
     pub fn collections(&self, element: &Term, set: &Term, sums: &[Linear]) -> Option<Values<Term>> {
         use Op::*;
-        let given = |op| {
-            self.waiting.iter().find_map(|goal| known_value(goal, op, element, &|term| self.is_known(term)))
-        };
+        let given = |op| self.value_of(op, element);
         Some(match set.as_op()? {
             (Power | Power1 | Finset | Finset1, [of]) => Values::Subsets(of.clone()),
             (Arrow(arrow), [from, to]) if arrow.is_function() => {
@@ -26,15 +24,8 @@ impl Planner {
                 }
             }
             (Arrow(_), sides) => Values::Subsets(Term::op(Cross, sides.to_vec(), element.ty().clone())),
-            (Seqs | Seqs1 | InjectiveSeqs, _) if let Some(bag) = given(Items) => {
-                Values::Arrangements(bag.clone())
-            }
             (op @ (Seqs | Seqs1 | InjectiveSeqs), [of]) => {
-                let (mut length, range) = (bounds(&element.card(), sums), given(Ran));
-                length
-                    .upper
-                    .extend(range.filter(|range| op == InjectiveSeqs && !is_lazy(range)).map(Term::card));
-                Values::Sequences(range.unwrap_or(of).clone(), length)
+                self.sequences(element, of, op == InjectiveSeqs, sums)
             }
             (Bags, [of]) => Values::Functions {
                 from: of.clone(),
@@ -45,11 +36,34 @@ impl Planner {
         })
     }
 
+    fn sequences(&self, sequence: &Term, of: &Term, is_injective: bool, sums: &[Linear]) -> Values<Term> {
+        use Op::*;
+        let given = |op| self.value_of(op, sequence);
+        let single = |element: &Term| Term::op(Seq, [element.clone()], sequence.ty().clone());
+        let by_head = given(Head).zip(given(Tail)).map(|(head, tail)| combined(Cat, &single(head), tail));
+        let by_last =
+            || given(Front).zip(given(Last)).map(|(front, last)| combined(Cat, front, &single(last)));
+        if let Some(only) = by_head.or_else(by_last) {
+            return Values::Members(Term::set([only], sequence.ty().clone()));
+        }
+        let order = sequence.as_var().and_then(|var| self.order(var));
+        let is_injective = is_injective || order.is_some_and(|order| order.is_strict);
+        let range = given(Ran).filter(|range| is_injective && !is_infinite(range));
+        let once_each = |range: &Term| {
+            let ty = Type::relation(element_type(range.ty()).clone(), Type::Int);
+            Term::op(Cross, [range.clone(), Term::set([Term::int(1)], Type::Int)], ty)
+        };
+        if let Some(bag) = given(Items).cloned().or_else(|| range.map(once_each)) {
+            return Values::Arrangements(bag, order);
+        }
+        Values::Sequences(given(Ran).unwrap_or(of).clone(), bounds(&sequence.card(), sums))
+    }
+
     /// A known set that a goal says the function's domain lies within.
     fn bound_on_domain(&self, function: &Term) -> Option<&Term> {
         self.waiting.iter().find_map(|goal| match goal.as_op()? {
             (Op::SubsetEq, [part, whole]) if self.is_known(whole) && !is_lazy(whole) => {
-                (part.as_op() == Some((Op::Dom, std::slice::from_ref(function)))).then_some(whole)
+                is_applied(Op::Dom, function, part).then_some(whole)
             }
             _ => None,
         })

@@ -2,7 +2,7 @@
 
 use zoracle_grammar::core::{Binder, Kind, Op, Scope, Term};
 
-use crate::eval::lazy::has_value;
+use crate::eval::lazy::{has_value, spelled_out};
 
 /// A goal with negation pushed one level in.
 pub(super) enum Form {
@@ -58,6 +58,7 @@ fn form(term: &Term, mut want: Want) -> Form {
         _ => return Form::Opaque,
     };
     match (op, args) {
+        _ if let Some(plain) = spelled_out(term) => Form::All(vec![want.goal(&plain)]),
         (Op::Not, [arg]) => form(arg, want.opposite()),
         (Op::Holds, [arg]) => form(arg, Want { value: want.value, or_undefined: !want.value }),
         (Op::And | Op::Or, _) => {

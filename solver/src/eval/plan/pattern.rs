@@ -3,6 +3,7 @@
 use zoracle_grammar::core::{Op, Term, Type};
 
 use super::bounds::Linear;
+use super::implied::combined;
 use crate::eval::lazy::part;
 
 /// Goals that together say the same as `pattern = value`.
@@ -49,6 +50,12 @@ pub(super) fn consequences(
         Some((Op::Set, _)) => vec![within(pattern)],
         Some((Op::Union, sets)) => sets.iter().filter(|set| !is_known(set)).map(within).collect(),
         Some((Op::Override, [_, changes])) if !is_known(changes) => vec![within(changes)],
+        Some((op @ (Op::Inverse | Op::Reverse), [inner])) => {
+            vec![inner.equals(&Term::op(op, [value.clone()], inner.ty().clone()))]
+        }
+        Some((Op::BagUnion, [part, other] | [other, part])) if is_known(part) => {
+            vec![other.equals(&combined(Op::BagMinus, value, part))]
+        }
         Some((Op::Mul, [factor, other] | [other, factor]))
             if is_known(factor) && factor.as_int().is_none() =>
         {

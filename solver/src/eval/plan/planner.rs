@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use zoracle_grammar::core::{Op, Term, Type, Var};
+use zoracle_grammar::core::{Kind, Op, Scope, Term, Type, Var};
 
 use super::Spared;
 use super::goal::Form;
@@ -13,7 +13,7 @@ use super::pattern::{consequences, isolated, matching};
 use super::steps::{Fork, Step, Steps};
 use crate::eval::compiler::{Compiler, Deferred};
 use crate::eval::frame::with_stack;
-use crate::eval::lazy::{element_type, has_value, is_lazy, part, pointwise};
+use crate::eval::lazy::{element_type, has_value, is_lazy, pointwise};
 
 /// The most goals and unknowns, summed over a program's branches. A branch's plan is kept once it is made.
 const MAX_PLANNED: usize = 200_000;
@@ -27,7 +27,7 @@ pub(super) struct Planner {
     pub waiting: Vec<Term>,
     /// Equations whose consequences have been drawn.
     inverted: FxHashSet<Term>,
-    /// Functions whose table has been tried.
+    /// Functions whose table or framing has been tried.
     pub tabled: Vec<Var>,
     /// How many values of recursive types have been taken apart on the way here.
     pub unfoldings: usize,
@@ -287,15 +287,20 @@ impl Line<'_> {
 
 /// The goal with `value` for `var`, and the parts of a tuple of variables picked out.
 pub(super) fn replace(goal: &Term, var: &Var, value: &Term) -> Term {
-    fn pick(term: &Term, tuple: &Term) -> Term {
-        match term.as_op() {
-            Some((Op::Part(at), [whole])) if whole == tuple => part(whole, at as usize),
-            _ if tuple.free_vars().iter().all(|var| term.mentions(var)) => {
-                term.map_children(|child| pick(child, tuple))
-            }
-            _ => term.clone(),
-        }
-    }
     let goal = goal.replace(var, value);
-    if matches!(value.as_op(), Some((Op::Tuple, _))) { pick(&goal, value) } else { goal }
+    let Some((Op::Tuple, parts)) = value.as_op() else { return goal };
+    parts.iter().enumerate().fold(goal, |goal, (at, part)| rewrite(&goal, &value.part(at), part))
+}
+
+/// The term with `new` wherever it has `old` and no binder changes what that means.
+pub(super) fn rewrite(term: &Term, old: &Term, new: &Term) -> Term {
+    match term.kind() {
+        _ if term == old => new.clone(),
+        _ if !old.free_vars().iter().all(|var| term.mentions(var)) => term.clone(),
+        Kind::Bind(binder, scope) if new.mentions_any(&scope.vars) => {
+            let Scope { vars, guard, body } = scope.avoiding(|var| new.mentions(var));
+            rewrite(&Term::bind(*binder, vars, guard, body), old, new)
+        }
+        _ => term.map_children(|child| rewrite(child, old, new)),
+    }
 }

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use zoracle_grammar::core::{Name, Op, Type};
 
 use super::guess::Guesser;
+use super::sorted::Order;
 use crate::eval::code::Operand;
 use crate::eval::compiler::Deferred;
 use crate::eval::frame::{Eval, Frame, Halt, MAX_LISTED};
@@ -16,7 +17,7 @@ use crate::value::{Set, Value};
 /// The most integers tried one by one.
 const MAX_RANGE: i128 = 1 << 20;
 /// The most items whose every order is tried.
-const MAX_ARRANGED: usize = 5;
+const MAX_ARRANGED: usize = 7;
 
 pub(super) struct Search {
     pub guess: bool,
@@ -46,6 +47,12 @@ pub(super) enum Values<T> {
     Image(T, T, Type),
     Integers(Bounds<T>),
     Subsets(T),
+    /// `forced` with each subset of `free` or, if those two cannot be listed, the subsets of `of`.
+    Supersets {
+        forced: T,
+        free: T,
+        of: T,
+    },
     Functions {
         from: T,
         to: T,
@@ -53,8 +60,8 @@ pub(super) enum Values<T> {
     },
     /// Of members of a set, with bounds on the length.
     Sequences(T, Bounds<T>),
-    /// The sequences of a bag's items.
-    Arrangements(T),
+    /// The sequences of a bag's items, or the one that is in order.
+    Arrangements(T, Option<Order>),
 }
 
 pub(super) struct Bounds<T> {
@@ -75,7 +82,10 @@ impl<T> Values<T> {
                 Values::Functions { from: change(from), to: change(to), is_total: *is_total }
             }
             Values::Sequences(set, length) => Values::Sequences(change(set), length.map(change)),
-            Values::Arrangements(bag) => Values::Arrangements(change(bag)),
+            Values::Supersets { forced, free, of } => {
+                Values::Supersets { forced: change(forced), free: change(free), of: change(of) }
+            }
+            Values::Arrangements(bag, order) => Values::Arrangements(change(bag), *order),
         }
     }
 }
@@ -147,9 +157,23 @@ impl Run<'_, '_> {
                 let (set, (low, high)) = (set.value(self.frame)?, length.run(self.frame)?);
                 self.sequences(&set, low, high)
             }
-            Values::Arrangements(bag) => {
+            Values::Supersets { forced, free, of } => match forced.both(free, self.frame) {
+                Ok((Value::Set(forced), Value::Set(free)))
+                    if forced.is_plain() && free.is_plain() && is_listable(2, free.len()) =>
+                {
+                    let (forced, free) = (forced.clone(), free.clone());
+                    self.all(
+                        free.iter().powerset().map(|more| forced.union(&more.into_iter().collect()).into()),
+                    )
+                }
+                _ => {
+                    let set = of.value(self.frame)?;
+                    self.subsets(&set)
+                }
+            },
+            Values::Arrangements(bag, order) => {
                 let bag = bag.value(self.frame)?;
-                self.arrangements(&bag)
+                self.arrangements(&bag, *order)
             }
         })
     }
@@ -281,7 +305,8 @@ impl Run<'_, '_> {
         }
     }
 
-    fn arrangements(&mut self, bag: &Value) -> ControlFlow<()> {
+    fn arrangements(&mut self, bag: &Value, order: Option<Order>) -> ControlFlow<()> {
+        let ty = &self.source.ty;
         let copies = |(item, count): (&Value, &Value)| {
             std::iter::repeat_n(
                 item.clone(),
@@ -290,12 +315,22 @@ impl Run<'_, '_> {
         };
         let items = bag.as_set().map(|bag| bag.pairs().flat_map(copies).take(MAX_LISTED).collect_vec());
         match items {
+            Some(mut items) if let Some(order) = order.filter(|_| items.len() < MAX_LISTED) => {
+                if order.descends {
+                    items.reverse();
+                }
+                self.all([Value::sequence(items)])
+            }
             Some(items) if items.len() <= MAX_ARRANGED => {
                 self.all(items.iter().cloned().permutations(items.len()).unique().map(Value::sequence))
             }
-            _ => self.some(|_, _| {
+            _ => self.some(|guesser, frame| {
                 let sorted = items.into_iter().flatten();
-                vec![Value::sequence(sorted.clone()), Value::sequence(sorted.rev())]
+                [
+                    vec![Value::sequence(sorted.clone()), Value::sequence(sorted.rev())],
+                    guesser.known(ty, frame),
+                ]
+                .concat()
             }),
         }
     }
