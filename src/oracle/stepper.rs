@@ -202,7 +202,19 @@ impl<'c> Stepper<'c> {
     }
 
     pub(super) fn search(&mut self, op: OpId) -> &mut Search<'c> {
-        self.searches[op].get_or_insert_with(|| Search::new(self.catalog.model(), self.catalog.operation(op)))
+        if self.searches[op].is_none() {
+            self.searches[op] = Some(self.new_search(op));
+        }
+        self.searches[op].as_mut().expect("it has just been made")
+    }
+
+    #[cold]
+    fn new_search(&self, op: OpId) -> Search<'c> {
+        let mut search = Search::new(self.catalog.model(), self.catalog.operation(op));
+        if let Some(other) = self.searches.iter().flatten().next() {
+            search.frame.share_results(&other.frame);
+        }
+        search
     }
 
     pub(super) fn reducer(&mut self, op: OpId, question: Question) -> &mut Reducer<'c> {

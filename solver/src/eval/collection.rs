@@ -4,6 +4,7 @@ use zoracle_grammar::core::{Arrow, Binder, Op, Term};
 
 use super::code::{Operand, all};
 use super::compiler::{Compiler, Deferred};
+use super::derived::Site;
 use super::frame::{Eval, Frame, Query};
 use super::history::{History, changes, is_large};
 use super::lazy::{as_lambda, is_infinite};
@@ -17,9 +18,9 @@ pub(super) struct Collection<E> {
     sides: Vec<(Term, Deferred<Operand>)>,
     /// The variables that those depend on.
     inputs: Vec<Operand>,
-    /// The last member that was costly to test, with its `inputs`, and its inverse.
+    /// The last member that was costly to test, with its `inputs`.
     history: History,
-    range: History,
+    site: Site,
 }
 
 /// What the members of a collection may hold.
@@ -48,7 +49,7 @@ impl Compiler {
             sides: set.children().map(|side| (side.clone(), self.defer_operand(side))).collect(),
             inputs: set.free_vars().iter().map(|var| self.operand(&Term::var(var))).collect(),
             history: self.history(),
-            range: self.history(),
+            site: Site::apart(),
         }
     }
 }
@@ -113,11 +114,11 @@ impl<E: Elements> Collection<E> {
             if !set.is_plain() {
                 return Ok(None);
             }
-            let inverse = self.history.inverse(set, frame);
+            let inverse = frame.results.inverse(set, &self.site);
             if arrow.is_injective() && !inverse.is_function() {
                 return Ok(Some(false));
             }
-            sizes[1] = arrow.is_surjective().then(|| self.range.count_keys(&inverse, frame));
+            sizes[1] = arrow.is_surjective().then(|| frame.results.domain(&inverse, &self.site).len());
         }
         for (size, (_, side)) in sizes.into_iter().zip(&self.sides) {
             let Some(size) = size else { continue };

@@ -80,10 +80,8 @@ impl Compiler {
         self.slots[var]
     }
 
-    /// A history, with two slots.
     pub fn history(&mut self) -> History {
-        self.slot_count += 2;
-        History(self.slot_count - 2)
+        History(self.new_slot())
     }
 
     fn new_slot(&mut self) -> usize {

@@ -8,7 +8,7 @@ use zoracle_grammar::toolkit;
 use super::code::Operand;
 use super::compiler::{Compiler, Deferred};
 use super::frame::{Halt, with_stack};
-use super::lazy::{element_type, is_lazy, side_types};
+use super::lazy::{element_type, is_from_naturals, is_lazy, side_types};
 use super::native;
 use crate::value::{Symbolic, Value};
 
@@ -92,6 +92,7 @@ impl Compiler {
                 let (end, none) = (if op == Min { low } else { high }, Term::op(Undefined, [], Type::Int));
                 self.choice(term, &Term::pred(LessEq, [low.clone(), high.clone()]), end, &none)
             }
+            (Min, [set]) if is_from_naturals(set) => self.least(term, set),
             (Card, [set]) if let Some((Range, [low, high])) = set.as_op() => {
                 let int = |op, a: &Term, b: &Term| Term::op(op, [a.clone(), b.clone()], Type::Int);
                 let size = int(Add, &int(Sub, high, low), &Term::int(1));

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use zoracle_grammar::Spec;
 use zoracle_grammar::core::{Term, Var};
 
+use super::derived::Results;
 use crate::{Theory, Value};
 
 /// The most elements tried and functions called in answering one question.
@@ -24,6 +25,7 @@ pub struct Frame {
     /// When a global last changed. Any result may depend on those, through a definition or a type.
     epoch: u64,
     pub(super) work: Box<Work>,
+    pub(super) results: Results,
 }
 
 /// What a program is compiled against.
@@ -87,7 +89,7 @@ impl Frame {
     pub(super) fn new(signature: Arc<Signature>) -> Frame {
         let slots =
             signature.vars.iter().map(|var| Slot { is_global: var.is_global(), ..Slot::default() }).collect();
-        Frame { signature, slots, clock: 0, epoch: 0, work: Box::default() }
+        Frame { signature, slots, clock: 0, epoch: 0, work: Box::default(), results: Results::default() }
     }
 
     #[inline]
@@ -171,6 +173,12 @@ impl Frame {
 
     pub(super) fn spec(&self) -> &Spec {
         self.signature.theory.spec()
+    }
+
+    /// Has this frame bring up to date what the other worked out from large sets, and the other way round.
+    /// That pays where the two see the states of one run. They may belong to different programs.
+    pub fn share_results(&mut self, other: &Frame) {
+        self.results = other.results.clone();
     }
 
     /// Makes each question give up after so many steps, if that is sooner than usual.

@@ -108,6 +108,22 @@ pub(super) fn as_lambda(set: &Term) -> Option<(&Var, &Term, &Term)> {
     }
 }
 
+/// Whether a lazy set is by its form a part of ℕ, with no bound above.
+pub(super) fn is_from_naturals(set: &Term) -> bool {
+    match set.kind() {
+        Kind::Op(Op::Nat | Op::Nat1, _) => true,
+        Kind::Op(Op::Minus, sets) => is_from_naturals(&sets[0]),
+        Kind::Op(Op::Intersect, sets) if is_lazy(set) => sets.iter().any(is_from_naturals),
+        Kind::Bind(Binder::Set, Scope { vars, guard, body })
+            if vars.iter().any(|var| body.as_var() == Some(var)) =>
+        {
+            let is_natural = |fact: &Term| matches!(fact.as_op(), Some((Op::In, [member, set])) if member == body && is_from_naturals(set));
+            guard.conjuncts().iter().any(is_natural)
+        }
+        _ => false,
+    }
+}
+
 /// The type of the elements of a set.
 pub(super) fn element_type(set: &Type) -> &Type {
     set.element().expect("the term is a set")

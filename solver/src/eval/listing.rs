@@ -6,7 +6,7 @@ use zoracle_grammar::core::{Binder, Kind, Op, Scope, Term};
 
 use super::code::{Operand, defined};
 use super::compiler::Compiler;
-use super::frame::{Eval, Frame, Halt};
+use super::frame::{Eval, Frame, Halt, MAX_LISTED};
 use super::lazy::{element_type, has_value, is_infinite};
 use super::plan::Steps;
 use crate::Value;
@@ -64,6 +64,23 @@ impl Compiler {
                 }
             });
             if is_unique? { searched.and(first.ok_or(Halt::Undefined)) } else { Err(Halt::Undefined) }
+        })
+    }
+
+    /// `min set` for a lazy set of naturals. If it cannot be listed, the numbers are tried in turn.
+    pub fn least(&mut self, term: &Term, set: &Term) -> Operand {
+        let (whole, member, general) =
+            (self.operand(set), self.member(set, &[]), self.defer_toolkit(term, Op::Min));
+        self.computed(term, move |frame| {
+            if whole.value(frame)?.is_unlisted() {
+                for number in (0..MAX_LISTED as i64).map(Value::Int) {
+                    frame.step()?;
+                    if member.has(&number, frame)? {
+                        return Ok(number);
+                    }
+                }
+            }
+            general.get().value(frame)
         })
     }
 

@@ -6,6 +6,7 @@ use zoracle_grammar::core::{Arrow, Binder, Kind, Op, Scope, Term, Type, Var};
 
 use super::code::{Test, atom};
 use super::compiler::Compiler;
+use super::derived::Site;
 use super::history::is_large;
 use super::lazy::{element_type, has_value, is_lazy, pointwise};
 use super::member::{Member, Pointwise};
@@ -53,18 +54,18 @@ impl Compiler {
         (side, relation): (Op, &Term),
         want: bool,
     ) -> Test {
+        let (general, site) = (self.member(set, &[]), Site::of(relation));
         let (element, relation) = (self.operand(element), self.operand(relation));
-        let (general, history) = (self.member(set, &[]), self.history());
-        atom(want, move |frame| match element.both(&relation, frame)? {
-            (value, Value::Set(pairs)) if value.is_plain() && pairs.is_plain() => Ok(match side {
-                Op::Dom => pairs.has_key(value),
-                _ if !is_large(pairs) => pairs.values().any(|other| other == value),
-                _ => {
-                    let (value, pairs) = (value.clone(), pairs.unshifted().0.clone());
-                    history.inverse(&pairs, frame).has_key(&value)
-                }
-            }),
-            (value, _) => general.has(&value.clone(), frame),
+        atom(want, move |frame| {
+            element.both(&relation, frame)?;
+            match (element.get(frame), relation.get(frame)) {
+                (value, Value::Set(pairs)) if value.is_plain() && pairs.is_plain() => Ok(match side {
+                    Op::Dom => pairs.has_key(value),
+                    _ if is_large(pairs) => frame.results.inverse(pairs.unshifted().0, &site).has_key(value),
+                    _ => pairs.values().any(|other| other == value),
+                }),
+                (value, _) => general.has(&value.clone(), frame),
+            }
         })
     }
 

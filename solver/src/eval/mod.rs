@@ -11,6 +11,7 @@ mod closed;
 mod code;
 mod collection;
 mod compiler;
+mod derived;
 mod expression;
 mod frame;
 mod history;

@@ -6,8 +6,8 @@ use zoracle_grammar::toolkit;
 use super::code::Operand;
 use super::collection::Elements;
 use super::compiler::{Compiler, Deferred};
+use super::derived::{Results, Site};
 use super::frame::{Eval, Frame, Halt, Query};
-use super::history::History;
 use super::lazy::{element_type, has_value, is_lazy, side_types};
 use super::native;
 use crate::value::{Set, Symbolic, Value};
@@ -54,7 +54,8 @@ impl Compiler {
 
     pub fn toolkit(&mut self, term: &Term, op: Op) -> Operand {
         let args: Vec<Operand> = term.children().map(|arg| self.operand(arg)).collect();
-        let (definition, history, whole) = (self.definition(term), self.history(), term.clone());
+        let (definition, whole) = (self.definition(term), term.clone());
+        let sites = [term, term.children().next().unwrap_or(term)].map(Site::of);
         self.computed(term, move |frame| {
             args.iter().try_for_each(|arg| arg.run(frame))?;
             let values: &[&Value] = match &args[..] {
@@ -62,16 +63,15 @@ impl Compiler {
                 [left, right] => &[left.get(frame), right.get(frame)],
                 _ => &args.iter().map(|arg| arg.get(frame)).collect::<Vec<_>>(),
             };
-            let has_history = History::suits(op, values);
-            if !has_history && let Some(value) = native::operate(op, values)? {
+            let listed = match Results::suits(op, values) {
+                true => frame.results.operate(op, values, &sites).map(Value::Set),
+                false => native::operate(op, values)?,
+            };
+            if let Some(value) = listed {
                 return Ok(value);
             }
             let values: Vec<Value> = values.iter().copied().cloned().collect();
-            let value = match has_history {
-                true => history.operate(op, &values, frame),
-                false => frame.operate_on_unlisted(&whole, op, &values)?,
-            };
-            value.map_or_else(|| definition.get().value(frame), Ok)
+            frame.operate_on_unlisted(&whole, op, &values)?.map_or_else(|| definition.get().value(frame), Ok)
         })
     }
 

@@ -33,7 +33,7 @@ const FORMS: [(char, &str); 5] = [
     ),
     (
         'N',
-        r"i; j; 0; 1; 2 # N + N; N - N; 2 * N; -3 * N; N * N; N \div N; R~N; \# S; \IF P \THEN N \ELSE N; \mu j : S | P",
+        r"i; j; 0; 1; 2 # N + N; N - N; 2 * N; -3 * N; N * N; N \div N; N \mod N; R~N; \# S; \IF P \THEN N \ELSE N; \mu j : S | P",
     ),
     (
         'S',

@@ -67,6 +67,15 @@ fn logic_is_kleenes() {
 #[test]
 fn infinite_sets_are_not_listed() {
     closed(
+        r"true min (\nat \setminus \{ 0, 1, 3 \}) = 2
+          true min \{ n : \nat | n * n \geq 50 \} = 8
+          true min \{ n : \nat_1 | n \mod 4 = 0 \land n \mod 6 = 0 \} = 12
+          true max \{ d : \nat_1 | 12 \mod d = 0 \land -18 \mod d = 0 \} = 6
+          true max \{ d : \nat_1 | 0 \mod d = 0 \land 5 \mod d = 0 \} = 5
+          undefined min \{ n : \nat | n < 0 \} = 0
+          undefined min (\nat \setminus \{ 1 \div 0 \}) = 0",
+    );
+    closed(
         r"true \langle 1, 2 \rangle \in \iseq \nat \land \{ 1 \mapsto \{ 2 \} \} \in \nat \pinj \finset \nat
           false \{ 1 \mapsto 2 \} \in \nat \fun \nat
           true ((\lambda n : \nat @ n + 1) \oplus \{ 3 \mapsto 0 \})~4 = 5

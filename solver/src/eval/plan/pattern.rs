@@ -61,6 +61,11 @@ pub(super) fn consequences(
         {
             vec![Term::or([factor.equals(&Term::int(0)), other.equals(&int(Op::Div, value, factor))])]
         }
+        Some((Op::Mod, [whole, divisor])) if is_known(whole) && *value == Term::int(0) => {
+            let signed = Term::set([whole.clone(), int(Op::Sub, value, whole)], Type::Int);
+            let is_within = Term::pred(Op::LessEq, [divisor.clone(), Term::op(Op::Max, [signed], Type::Int)]);
+            vec![Term::or([whole.equals(value), is_within])]
+        }
         Some((Op::Cat, [front, back])) => {
             let length = |part: &Term| match part.as_op() {
                 Some((Op::Seq, elements)) => Some(Term::int(elements.len())),
