@@ -85,6 +85,8 @@ fn a_value_that_no_equation_gives_is_found_without_a_search() {
         f; \id (1 \upto 40); f \in \nat \pfun \nat \land \{ 1, 2 \} \ndres f = \id (3 \upto 40) \land f~1 = 1 \land f~2 = f~1 + 1
         f; \id (2 \upto 40); f \in \nat \pfun \nat \land \{ 1 \} \ndres f = \{ 1 \} \ndres \id (1 \upto 40) \land 1 \notin \dom f
         f; \lbag 1, 2, 2 \rbag; f \in \bag \nat \land \{ 2 \} \ndres f = \lbag 1 \rbag \land f \bcount 2 = 2
+        i; 2; \langle 5, 6, 7 \rangle~i + 1 = 7
+        f; \lbag 1, 1 \rbag; f \in \bag \nat \land f \subbageq \lbag 1, 1, 2 \rbag \land \ran f = \{ 2 \} \land \# f = 1 \land 2 \notin \dom f
         f; \lbag 1 \rbag; f \uplus \lbag 2 \rbag = \lbag 1, 2 \rbag
         f; \langle 1, 2 \rangle; f \in \seq \nat \land head~f = 1 \land tail~f = \langle 2 \rangle
         f; \langle 1, 2 \rangle; f \in \seq \nat \land last~f = 2 \land front~f = \langle 1 \rangle

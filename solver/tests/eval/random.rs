@@ -28,7 +28,7 @@ const FORMS: [(char, &str); 5] = [
         \forall i : 1 \upto 2 @ P \iff i \in s; \forall j : S | P @ j \notin s; \{ N \} \ndres f = \{ N \} \ndres R
         \{ 1, i \} \ndres f = \{ 1, i \} \ndres R; \{ 2 \} \ndres f = R; f~2 = N; f~N = N; \dom f = S; S \dres f = R; f \inv = R
         f \in \seq \nat; f \in \iseq \nat; \ran f = S; items~f = items~R; head~f = N; tail~f = R; f \in \bag \nat; f \bcount 2 = N
-        f \in (1 \upto 2) \fun \nat; \forall j : 1 \upto 2 | j \neq N @ f~j = R~j; f \uplus R = R; \forall j : \dom f | j > 1 @ f (j - 1) < f~j
+        f \in (1 \upto 2) \fun \nat; \forall j : 1 \upto 2 | j \neq N @ f~j = R~j; f \uplus R = R; f \subbageq R; \forall j : \dom f | j > 1 @ f (j - 1) < f~j
         \forall i : \dom f @ \forall j : \dom f | i \leq j @ f~i \geq f~j; \forall j : S @ f~j \leq f (j + 1)",
     ),
     (

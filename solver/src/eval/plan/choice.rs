@@ -2,18 +2,14 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashSet;
 use zoracle_grammar::Spec;
 use zoracle_grammar::core::{Op, Term, Type, Var};
 
 use super::bounds::{Linear, bounds, inequalities};
 use super::framing::Framing;
 use super::goal::Form;
-use super::guess::Guesser;
 use super::planner::Planner;
-use super::source::{Source, Values};
-use super::steps::Fork;
-use crate::eval::compiler::Compiler;
+use super::source::Values;
 use crate::eval::lazy::{has_value, is_infinite, is_lazy, pointwise};
 
 /// The kinds of choice, from the most promising to the least.
@@ -33,12 +29,13 @@ enum Cost {
     Subsets,
     Cases,
     Unfolding,
+    Keys,
     GivenSet,
     Unbounded,
     AnySet,
 }
 
-enum Choice {
+pub(super) enum Choice {
     /// The goal at this index gives way to each of these in turn.
     Cases(usize, Vec<Term>),
     /// The goal at this index says that a pattern is among these values.
@@ -54,13 +51,12 @@ enum Choice {
 }
 
 impl Planner {
-    pub fn choose(mut self, compiler: &mut Compiler) -> Fork {
+    pub fn best(&self, spec: &Spec) -> Choice {
         let forms: Vec<Form> = self.waiting.iter().map(Form::of).collect();
         let sums: Vec<Linear> =
             forms.iter().flat_map(|form| inequalities(form, &|term| self.is_known(term))).collect();
-        let by_goal =
-            forms.iter().enumerate().filter_map(|(at, form)| self.by_goal(at, form, &sums, compiler.spec()));
-        let by_type = self.unknown.iter().map(|var| by_type(var, &sums, compiler.spec()));
+        let by_goal = forms.iter().enumerate().filter_map(|(at, form)| self.by_goal(at, form, &sums, spec));
+        let by_type = self.unknown.iter().map(|var| by_type(var, &sums, spec));
         let by_goals = self.unknown.iter().filter_map(|var| self.by_goals(var));
         let width = |choice: &Choice| match choice {
             Choice::Cases(at, _) => {
@@ -73,41 +69,13 @@ impl Planner {
             let mut defined = self.waiting.iter().flat_map(Term::definitions).map(|(var, _)| var);
             matches!(choice, Choice::Generate(var, _) if defined.any(|other| other == var))
         };
-        let choices = by_goal.chain(by_goals).chain(by_type);
+        let by_key = forms.iter().filter_map(|form| match form {
+            Form::Atom(_, args, _) => args.iter().find_map(|arg| self.by_key(arg)),
+            _ => None,
+        });
+        let choices = by_goal.chain(by_goals).chain(by_type).chain(by_key);
         let best = choices.min_by_key(|(cost, choice)| (*cost, is_defined(choice), Reverse(width(choice))));
-        match best.expect("there is an unknown").1 {
-            Choice::Cases(at, cases) => {
-                self.waiting.remove(at);
-                self.branch(cases, compiler)
-            }
-            Choice::Unfold(at, element, set) => {
-                self.waiting.remove(at);
-                match pointwise(&element, &set) {
-                    Some(goal) => self.branch([Term::and([has_value(&set), goal])], compiler),
-                    None => Fork::Abandon("an operator has no definition".into()),
-                }
-            }
-            Choice::Match(at, pattern, values) => {
-                self.waiting.remove(at);
-                let var = self
-                    .as_unknown(&pattern)
-                    .cloned()
-                    .unwrap_or_else(|| self.fresh("an element", pattern.ty(), compiler));
-                self.waiting
-                    .extend((pattern.as_var() != Some(&var)).then(|| pattern.equals(&Term::var(&var))));
-                self.generate(&var, &values, compiler)
-            }
-            Choice::Table(var, pairs, domain) => {
-                let covers = Term::op(Op::Dom, [pairs.clone()], domain.ty().clone()).equals(&domain);
-                let cases = [Term::and([covers.clone(), Term::var(&var).equals(&pairs)]), covers.not_true()];
-                self.tabled.push(var);
-                self.branch(cases, compiler)
-            }
-            Choice::Framing(framing) => self.reframe(&framing, compiler),
-            Choice::Generate(var, values) => self.generate(&var, &values, compiler),
-            Choice::Parts(var) => self.split(&var, compiler),
-            Choice::Branches(var) => self.constructors(&var, compiler),
-        }
+        best.expect("there is an unknown").1
     }
 
     /// What several goals together say of a collection.
@@ -120,6 +88,22 @@ impl Planner {
             }
         }
         Some((Cost::Supersets, Choice::Generate(var.clone(), self.contents(var)?)))
+    }
+
+    /// A term that must be defined, and applies a known function to an unknown, leaves that only its keys.
+    fn by_key(&self, term: &Term) -> Option<(Cost, Choice)> {
+        let is_table =
+            |function: &Term| !is_lazy(function) && !function.free_vars().iter().any(Var::is_global);
+        match term.as_op().filter(|(op, _)| op.is_strict() && !self.is_known(term))? {
+            (Op::Apply, [function, key])
+                if let Some(var) =
+                    self.as_unknown(key).filter(|_| self.is_known(function) && is_table(function)) =>
+            {
+                let keys = Term::op(Op::Dom, [function.clone()], Type::set(var.ty.clone()));
+                Some((Cost::Keys, Choice::Generate(var.clone(), Values::Members(keys))))
+            }
+            (_, args) => args.iter().find_map(|arg| self.by_key(arg)),
+        }
     }
 
     fn by_goal(&self, at: usize, form: &Form, sums: &[Linear], spec: &Spec) -> Option<(Cost, Choice)> {
@@ -224,40 +208,6 @@ impl Planner {
             }
             _ => false,
         }
-    }
-
-    fn branch(self, cases: impl IntoIterator<Item = Term>, compiler: &Compiler) -> Fork {
-        Fork::Branch(cases.into_iter().map(|case| self.clone().defer(vec![case], compiler)).collect())
-    }
-
-    fn generate(mut self, var: &Var, values: &Values<Term>, compiler: &mut Compiler) -> Fork {
-        let (slot, before) = (compiler.bound_slot(var), self.clone());
-        let guesser = compiler.defer(move |compiler| before.guesser(compiler));
-        let values = values.map(|term| compiler.operand(term));
-        let woken = self.settle(var);
-        let source = Source { values, name: var.name.clone(), ty: var.ty.clone(), guesser };
-        Fork::Generate(slot, source, Box::new(self.defer(woken, compiler)))
-    }
-
-    fn guesser(&self, compiler: &mut Compiler) -> Guesser {
-        let (mut known, mut seen) = (Vec::new(), FxHashSet::default());
-        for goal in &self.waiting {
-            let mut stack = vec![goal];
-            while let Some(term) = stack.pop() {
-                let is_closed = self.is_known(term) && term.free_vars().iter().all(|var| goal.mentions(var));
-                match seen.insert(term) {
-                    true if is_closed && *term.ty() != Type::Bool && !is_lazy(term) => {
-                        known.push((compiler.operand(term), term.ty().clone()))
-                    }
-                    true => stack.extend(term.children()),
-                    false => {}
-                }
-            }
-        }
-        let signature = compiler.signature.clone();
-        let globals = signature.vars.iter().filter(|var| var.is_global() && !self.unknown.contains(*var));
-        known.extend(globals.map(|var| (compiler.operand(&Term::var(var)), var.ty.clone())));
-        Guesser(known)
     }
 }
 

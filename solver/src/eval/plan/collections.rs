@@ -6,7 +6,7 @@ use super::bounds::{Linear, bounds};
 use super::implied::{combined, is_applied};
 use super::planner::Planner;
 use super::source::Values;
-use crate::eval::lazy::{element_type, is_infinite, is_lazy};
+use crate::eval::lazy::{element_type, is_infinite, is_lazy, side_types};
 
 impl Planner {
     /// Values among which are all the solutions for `element`, if `set` is a set of collections.
@@ -27,11 +27,12 @@ impl Planner {
             (op @ (Seqs | Seqs1 | InjectiveSeqs), [of]) => {
                 self.sequences(element, of, op == InjectiveSeqs, sums)
             }
-            (Bags, [of]) => Values::Functions {
-                from: of.clone(),
-                to: Term::op(Nat1, [], Type::set(Type::Int)),
-                is_total: false,
-            },
+            (Bags, [of]) => {
+                let (from, to) = self
+                    .bounds_on_bag(element)
+                    .unwrap_or((of.clone(), Term::op(Nat1, [], Type::set(Type::Int))));
+                Values::Functions { from, to, is_total: false }
+            }
             _ => return None,
         })
     }
@@ -57,6 +58,21 @@ impl Planner {
             return Values::Arrangements(bag, order);
         }
         Values::Sequences(given(Ran).unwrap_or(of).clone(), bounds(&sequence.card(), sums))
+    }
+
+    /// The items and the counts that a bag may have, if a goal puts it within a known one.
+    fn bounds_on_bag(&self, bag: &Term) -> Option<(Term, Term)> {
+        let whole = self.waiting.iter().find_map(|goal| match goal.as_op()? {
+            (Op::SubBagEq, [part, whole]) if part == bag && self.is_known(whole) => Some(whole),
+            _ => None,
+        })?;
+        let side = |op, ty: &Type| Term::op(op, [whole.clone()], Type::set(ty.clone()));
+        let counts = combined(Op::Union, &side(Op::Ran, &Type::Int), &Term::set([Term::int(0)], Type::Int));
+        let most = Term::op(Op::Max, [counts.clone()], Type::Int);
+        Some((
+            side(Op::Dom, side_types(bag.ty()).0),
+            Term::op(Op::Range, [Term::int(1), most], counts.ty().clone()),
+        ))
     }
 
     /// A known set that a goal says the function's domain lies within.

@@ -7,6 +7,7 @@ mod choice;
 mod collections;
 mod construction;
 mod contents;
+mod fork;
 mod framing;
 mod goal;
 mod guess;
