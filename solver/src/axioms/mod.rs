@@ -9,7 +9,7 @@ use zoracle_grammar::core::{Binder, Kind, Op, Term, Var};
 
 use crate::eval::truth;
 use crate::simplify::assumed;
-use crate::{Assignment, Outcome, Session, Settings, Theory, Truth};
+use crate::{Assignment, Session, Settings, Theory, Truth};
 
 /// Axioms that cannot all be true.
 #[derive(Debug)]
@@ -115,7 +115,8 @@ impl Resolver<'_> {
             // Recursion can be neither proved nor searched through to the end.
             Truth::Unknown(_) if !axiom.free_vars().is_empty() => false,
             Truth::Unknown(_) => {
-                matches!(self.decide(&axiom.negated()), Outcome::Witness(carriers) if carriers.is_empty())
+                let mut session = Session::new(&self.theory, &[], &[], self.settings);
+                session.decide(&[axiom.negated()]).witness().is_some_and(|carriers| carriers.is_empty())
             }
         }
     }
@@ -140,15 +141,6 @@ impl Resolver<'_> {
     /// Whether a predicate is proved never true, for any values of its variables.
     fn is_impossible(&self, predicate: &Term) -> bool {
         Session::new(&self.theory, &[], &[], self.settings).refutes(&[self.theory.expand(predicate)])
-    }
-
-    fn decide(&self, predicate: &Term) -> Outcome {
-        let predicate = assumed(&self.theory, &self.theory.expand(predicate));
-        if predicate.as_bool() == Some(false) {
-            return Outcome::Impossible(vec![0]);
-        }
-        let vars: Vec<Var> = predicate.free_vars().iter().filter(|var| !var.is_global()).cloned().collect();
-        Session::new(&self.theory, &vars, &[], self.settings).decide(&[predicate])
     }
 
     /// The written axioms behind expanded conjuncts, with the definitions that they use.

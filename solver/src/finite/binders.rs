@@ -41,13 +41,17 @@ impl Encoder {
         self.cells(cells.ok_or(Snag::Unlisted)?, Known::Nothing)
     }
 
-    pub fn comprehension_contains(&self, term: &Term, env: &Env, member: &Sym) -> Encoded<Id> {
+    pub fn comprehension_contains(
+        &self,
+        term: &Term,
+        env: &Env,
+        member: &Sym,
+        polarity: Polarity,
+    ) -> Encoded<Id> {
         let scope = scope_of(term);
         let (is_member, env) = equated(&scope.body, member, env);
         let literals = vec![is_member, Literal::is_true(&scope.guard)];
-        Ok(self
-            .unrolled(term, || self.exists(&scope.vars, literals, Polarity::Both, &env))?
-            .unwrap_or(Id::FALSE))
+        Ok(self.unrolled(term, || self.exists(&scope.vars, literals, polarity, &env))?.unwrap_or(Id::FALSE))
     }
 
     pub fn comprehension_images(&self, term: &Term, env: &Env, key: &Sym) -> Encoded<Images> {

@@ -12,6 +12,9 @@ use super::formulas::Num;
 use super::sym::{Partial, Sym};
 use crate::smt::Id;
 
+/// A choice among more cells than this is made by halves, so that the solver need not look at them all.
+const LONGEST_CHAIN: usize = 32;
+
 #[derive(Clone)]
 pub(super) struct Cell {
     pub guard: Id,
@@ -205,13 +208,17 @@ impl Encoder {
     }
 
     /// The value of the first cell that is present.
-    pub fn first<'a>(&self, cells: impl DoubleEndedIterator<Item = &'a Cell>) -> Encoded<Sym> {
-        cells.rev().try_fold(Sym::Void, |rest, cell| self.either(cell.guard, &cell.value, &rest))
+    pub fn first(&self, cells: &[Cell]) -> Encoded<Sym> {
+        if cells.len() > LONGEST_CHAIN {
+            let (earlier, later) = cells.split_at(cells.len() / 2);
+            return self.either(self.any(earlier), &self.first(earlier)?, &self.first(later)?);
+        }
+        cells.iter().rev().try_fold(Sym::Void, |rest, cell| self.either(cell.guard, &cell.value, &rest))
     }
 
     /// The one value that is present.
     pub fn only(&self, images: &Images) -> Encoded<Partial> {
-        let value = self.first(images.cells.iter())?;
+        let value = self.first(&images.cells)?;
         let alone = if images.unique || images.cells.len() <= 1 {
             Id::TRUE
         } else {

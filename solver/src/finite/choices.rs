@@ -34,14 +34,9 @@ impl Formulas {
     /// Where two choices stand in a relation. Nothing if one of them is no choice.
     pub fn related(&self, a: Id, b: Id, relation: fn(&i64, &i64) -> bool) -> Option<Id> {
         let (left, right) = (self.choices(a)?, self.choices(b)?);
-        let any = |choices: &Choices, test: &dyn Fn(&i64) -> bool| match choices
-            .iter()
-            .all(|(value, _)| test(value))
-        {
-            true => Id::TRUE,
-            false => {
-                self.or(choices.iter().filter(|(value, _)| test(value)).map(|(_, condition)| *condition))
-            }
+        let any = |choices: &Choices, test: &dyn Fn(&i64) -> bool| {
+            let passing = choices.iter().filter(|(value, _)| test(value)).map(|(_, condition)| *condition);
+            if passing.clone().count() == choices.len() { Id::TRUE } else { self.or(passing) }
         };
         Some(match (&*left, &*right) {
             (_, [(y, _)]) => any(&left, &|x| relation(x, y)),

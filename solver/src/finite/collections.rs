@@ -43,7 +43,6 @@ impl Maker<'_> {
             Some(mapping @ Mapping { domain: Domain::Total(domain), .. }) => {
                 self.total(collection, mapping, domain)
             }
-
             mapping => {
                 let keys = self.keys(collection)?;
                 Ok(Form::Cells(match mapping {

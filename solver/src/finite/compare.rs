@@ -61,7 +61,7 @@ impl Encoder {
         {
             let agree = |point: &Sym| {
                 let (left, right) = (self.images(a, point.part(0))?, self.images(b, point.part(0))?);
-                self.equal(&self.first(left.cells.iter())?, &self.first(right.cells.iter())?)
+                self.equal(&self.first(&left.cells)?, &self.first(&right.cells)?)
             };
             let points = self.every(x.points.iter().chain(y.points.iter()), agree)?;
             let domains = self.equal(&Sym::Set(x.domain), &Sym::Set(y.domain))?;

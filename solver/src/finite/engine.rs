@@ -43,7 +43,10 @@ impl Engine {
         }
         let for_size = (self.encoder.bounds.stock.size() as u32).saturating_mul(FOR_A_STOCKED_VALUE);
         let answer = match self.check(facts, FIRST_TRY.saturating_add(for_size)) {
-            Answer::Unknown(_) if is_patient => self.check(facts, SECOND_TRY.saturating_add(for_size)),
+            unknown @ Answer::Unknown(_) => {
+                self.solver.is_thorough ^= true;
+                if is_patient { self.check(facts, SECOND_TRY.saturating_add(for_size)) } else { unknown }
+            }
             answer => answer,
         };
         if answer == Answer::Sat {

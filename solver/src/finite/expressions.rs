@@ -8,8 +8,12 @@ use zoracle_grammar::toolkit::unfold;
 use super::cells::{Cell, Images, Known};
 use super::encoder::{Caveat, Encoded, Encoder, Snag};
 use super::layout::Layout;
+use super::literals::Polarity;
 use super::sym::{Env, Form, Partial, Sequence, Set, Sym};
 use crate::smt::Id;
+
+/// A guess at the extreme of a set that cannot be listed beats this many of the numbers next to it.
+const NEIGHBOURS: i64 = 4;
 
 impl Encoder {
     pub fn value(&self, term: &Term, env: &Env) -> Encoded<Partial> {
@@ -196,8 +200,12 @@ impl Encoder {
             return Ok(if greatest { high } else { low }
                 .map_or(Partial::UNDEFINED, |end| Partial::new(inhabited, end)));
         }
+        let Some(cells) = self.attempt(|| self.list(set))? else {
+            return self
+                .guess(&Type::Int, |x| self.is_locally_extreme(set, x, if greatest { 1 } else { -1 }));
+        };
         let mut best = Partial::UNDEFINED;
-        for cell in self.list(set)?.iter() {
+        for cell in cells.iter() {
             let beats = match (&best.value, cell.value.num()) {
                 (Sym::Num(best), n) if greatest => smt.lt(*best, n),
                 (Sym::Num(best), n) => smt.lt(n, *best),
@@ -210,5 +218,18 @@ impl Encoder {
             );
         }
         Ok(best)
+    }
+
+    /// Implies that a number is a member and, where that is cheap to say, that the next few in a direction are not.
+    fn is_locally_extreme(&self, set: &Set, x: &Sym, direction: i64) -> Encoded<Id> {
+        if let Form::Comprehension(term, env) = set.form()
+            && matches!(term.kind(), Kind::Bind(_, scope) if scope.vars.iter().any(|var| var.ty != Type::Int))
+        {
+            return self.comprehension_contains(term, env, x, Polarity::Positive);
+        }
+        let beyond =
+            (1..=NEIGHBOURS).map(|step| self.contains(set, &self.smt.plus(x.num(), direction * step).into()));
+        let is_passed = self.smt.or(beyond.collect::<Encoded<Vec<_>>>()?);
+        Ok(self.smt.and([self.contains(set, x)?, self.smt.not(is_passed)]))
     }
 }

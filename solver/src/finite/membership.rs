@@ -6,6 +6,7 @@ use zoracle_grammar::core::{Arrow, Op, Term, Type};
 
 use super::cells::{Cells, Known};
 use super::encoder::{Encoded, Encoder, Snag};
+use super::literals::Polarity;
 use super::sym::{Form, Partial, Set, Sym};
 use crate::smt::Id;
 
@@ -25,7 +26,7 @@ impl Encoder {
                 Form::Either(condition, a, b) => {
                     Ok(smt.ite(*condition, self.contains(a, x)?, self.contains(b, x)?))
                 }
-                Form::Comprehension(term, env) => self.comprehension_contains(term, env, x),
+                Form::Comprehension(term, env) => self.comprehension_contains(term, env, x, Polarity::Both),
                 Form::Op(term, args) => match self.attempt(|| self.operator_contains(set, x))? {
                     Some(contains) => Ok(contains),
                     None => self.contains(&self.unfolded_set(term, args)?, x),

@@ -25,7 +25,7 @@ impl Encoder {
                 Form::Table(table) => {
                     let mut cells = self.look_up(&table.points, key)?.cells;
                     cells.push(Cell::new(Id::TRUE, table.default.clone()));
-                    Ok(single(self.contains(&table.domain, key)?, self.first(cells.iter())?))
+                    Ok(single(self.contains(&table.domain, key)?, self.first(&cells)?))
                 }
                 Form::Either(condition, a, b) => {
                     Ok(self.choice(*condition, self.images(a, key)?, self.images(b, key)?))

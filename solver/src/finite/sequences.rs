@@ -69,7 +69,7 @@ impl Encoder {
             Ok(smt.and([smt.le(smt.int(1), pair.part(0).num()), smt.le(pair.part(0).num(), length)]))
         };
         let is_sequence = smt.and([self.is_function(&pairs)?, self.every(pairs.iter(), inside)?]);
-        let item = |position| self.first(self.look_up(&pairs, &smt.int(position).into())?.cells.iter());
+        let item = |position| self.first(&self.look_up(&pairs, &smt.int(position).into())?.cells);
         Ok((is_sequence, self.bounded(length, (1..=length.high).map(item).collect::<Encoded<_>>()?)))
     }
 
@@ -115,7 +115,7 @@ impl Encoder {
         let cells: Vec<Cell> = runs
             .map(|(_, last, item)| Cell::new(self.smt.le(position, self.smt.int(last)), item.clone()))
             .collect();
-        self.first(cells.iter())
+        self.first(&cells)
     }
 
     fn concatenated(&self, first: &Sequence, second: &Sequence) -> Encoded<Sequence> {
@@ -157,7 +157,7 @@ impl Encoder {
                 candidates[index as usize].push(Cell::new(present, pair.image().clone()));
             }
         }
-        let items = candidates.iter().map(|cells| self.first(cells.iter())).collect::<Encoded<_>>()?;
+        let items = candidates.iter().map(|cells| self.first(cells)).collect::<Encoded<_>>()?;
         Ok(Partial::new(self.is_function(&pairs)?, self.bounded(length, items)))
     }
 

@@ -80,7 +80,6 @@ impl Survey {
                 _ => {}
             }
         }
-
         survey
     }
 

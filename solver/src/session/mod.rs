@@ -49,10 +49,16 @@ pub enum Outcome {
     /// Values on which the evaluator found the axioms, the background and every literal true. They
     /// cover the session's variables, the relevant loose constants, and each carrier that mattered.
     Witness(Assignment),
-    /// Proved to have no witness. These literals, by index, suffice together with the background.
+    /// Proved to have no witness. These literals, by ascending index, suffice together with the background.
     Impossible(Vec<usize>),
     /// Neither, for this reason.
     Unknown(String),
+}
+
+impl Outcome {
+    pub fn witness(self) -> Option<Assignment> {
+        if let Outcome::Witness(values) = self { Some(values) } else { None }
+    }
 }
 
 /// Incremental solving on one thread. The same calls in the same order give the same answers.
@@ -114,7 +120,7 @@ impl Session {
         self.judge.plainly_true(literals, values)
     }
 
-    /// Makes every answer *unknown* once the session has [`spent`](Self::spent) so many steps. Those
+    /// Makes every answer *unknown* once the session has [`spent`](Self::spent) so many more steps. Those
     /// that go into an undecided question count several times, so that a hopeless search ends early.
     pub fn within(self, steps: u64) -> Session {
         self.context.meter().allow(steps);
@@ -125,6 +131,11 @@ impl Session {
     /// million steps take a second.
     pub fn spent(&self) -> u64 {
         self.context.meter().spent()
+    }
+
+    /// What remains of the steps that it was [allowed](Self::within).
+    pub fn steps_left(&self) -> u64 {
+        self.context.meter().left()
     }
 
     /// Can all the literals, which are any predicates, be true together? Any witness will do.

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
-use zoracle_grammar::core::{Name, Term, Var};
+use zoracle_grammar::core::{Name, Op, Term, Var};
 
 use super::confirm::Judge;
 use super::finiteness::{can_be_finite, with_free_sizes};
@@ -13,11 +13,13 @@ use super::steps::{Progress, Step, cheap_steps, dear_steps};
 use crate::finite::{Finder, Found, Problem};
 use crate::smt::Context;
 use crate::unbounded::{Effort, Prover, hypotheses, observes_size};
-use crate::{Assignment, Theory};
+use crate::{Assignment, Theory, Value};
 
 /// How many earlier witnesses are kept, and how many of them are tried on one group.
 const WITNESSES_KEPT: usize = 64;
 const WITNESSES_TRIED: usize = 4;
+/// From this strain on, wishes get no more room than facts do.
+const STRAINED: usize = 2;
 /// What is remembered of groups is forgotten at this many.
 const GROUPS_KEPT: usize = 20_000;
 
@@ -36,6 +38,8 @@ pub(super) struct Portfolio {
     progress: FxHashMap<Problem, Progress>,
     /// Whether a thorough proof settled the latest group that reached the dear stage.
     proof_first: bool,
+    /// How many searches have been too hard.
+    strain: usize,
     /// Whether a proof has taken a collection to be finite.
     has_assumed: bool,
 }
@@ -81,6 +85,7 @@ impl Portfolio {
             progress,
             proves: true,
             proof_first: false,
+            strain: 0,
             has_assumed: false,
         }
     }
@@ -134,14 +139,19 @@ impl Portfolio {
             return Verdict::Impossible(core);
         }
         let vars = group.vars.iter().cloned().chain(group.whole.iter().map(Var::carrier));
-        let restricted = |witness: &Assignment| {
+        let restricted = |witness: &Assignment| -> Option<Assignment> {
             vars.clone().map(|var| Some((var.clone(), witness.get(&var)?.clone()))).collect()
         };
-        let candidates = self.witnesses.iter().filter(|_| group.wishes.is_none()).filter_map(restricted);
-        let mut candidates = candidates.take(WITNESSES_TRIED);
-        candidates
-            .find(|values| judge.plainly_true(&group.facts, values))
-            .map_or(Verdict::Unknown(String::new()), Verdict::Witness)
+        let found = match &group.wishes {
+            Some(wishes) => restricted(&wished_values(wishes)).filter(|values| {
+                judge.plainly_true(wishes, values) && judge.plainly_true(&group.facts, values)
+            }),
+            None => {
+                let mut earlier = self.witnesses.iter().filter_map(restricted).take(WITNESSES_TRIED);
+                earlier.find(|values| judge.plainly_true(&group.facts, values))
+            }
+        };
+        found.map_or(Verdict::Unknown(String::new()), Verdict::Witness)
     }
 
     fn search(
@@ -154,7 +164,7 @@ impl Portfolio {
         let mut progress = self.progress.remove(group).unwrap_or_default();
         let steps = match stage {
             Stage::Dear => dear_steps(group, goal == Goal::Witness, std::mem::take(&mut self.proof_first)),
-            _ => cheap_steps(group).to_vec(),
+            _ => cheap_steps(group, self.strain >= STRAINED).to_vec(),
         };
         for step in steps {
             if let Some(reason) = self.context.meter().stop() {
@@ -191,6 +201,7 @@ impl Portfolio {
                     progress.core = core;
                 }
                 Found::Unknown { reason, hopeless } => {
+                    self.strain += usize::from(stage == Stage::Cheap);
                     progress.troubles.push(reason);
                     progress.ceiling =
                         scale.filter(|_| hopeless).map(|scale| scale.width).or(progress.ceiling);
@@ -250,4 +261,13 @@ impl Portfolio {
         }
         Ok(None)
     }
+}
+
+/// The numbers and constants that wishes name for variables.
+fn wished_values(wishes: &[Term]) -> Assignment {
+    let named = |(var, term): (&Var, &Term)| match term.as_op() {
+        Some((Op::Construct(branch), [])) => Some((var.clone(), Value::Constant(branch))),
+        _ => Some((var.clone(), term.as_int()?.clone().into())),
+    };
+    wishes.iter().flat_map(Term::definitions).filter_map(named).collect()
 }

@@ -6,13 +6,12 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
-use zoracle_grammar::core::{Binder, Kind, Op, Substitution, Term, Var};
+use zoracle_grammar::core::{Binder, Kind, Op, Term, Var};
 
 use super::Question;
 use super::confirm::Judge;
 use super::dependencies::carrier_of;
 use super::propagate::Propagator;
-use crate::eval::evaluate;
 use crate::simplify::assumed;
 use crate::{Assignment, Theory, Truth, Value};
 
@@ -77,19 +76,14 @@ impl Reducer {
                 }
             }
             if let Some(wishes) = &mut reduced.wishes {
-                let mut rewrite = |wish: &Term| match wish
-                    .free_vars()
-                    .iter()
-                    .any(|var| round.contains_key(var))
-                    || is_first
-                {
-                    true => self
-                        .rewrite(wish, &round, judge)
-                        .filter(|parts| !parts.is_empty())
-                        .map(|parts| Term::and(parts.to_vec())),
-                    false => Some(wish.clone()),
+                let rewrite = |wish: &Term| {
+                    if !is_first && !wish.free_vars().iter().any(|var| round.contains_key(var)) {
+                        return Some(wish.clone());
+                    }
+                    let parts = self.rewrite(wish, &round, judge).filter(|parts| !parts.is_empty())?;
+                    Some(Term::and(parts.to_vec()))
                 };
-                *wishes = wishes.iter().filter_map(&mut rewrite).unique().collect();
+                *wishes = wishes.iter().filter_map(rewrite).unique().collect();
             }
             if self.is_idle {
                 return Ok(reduced);
@@ -157,45 +151,49 @@ impl Reducer {
             Some(_) => Some((var.clone(), Term::op(Op::Carrier, [], var.ty.clone()))),
             None => round.get(var).map(|(value, _)| (var.clone(), value.clone())),
         };
-        let replacements = predicate.free_vars().iter().filter_map(replacement).collect();
-        let rewritten = self.rewritten.entry((predicate.clone(), replacements)).or_insert_with_key(
-            |(_, replacements)| {
-                let predicate = predicate.substitute(&Substitution::from_iter(replacements.iter().cloned()));
-                let is_closed =
-                    |term: &Term| term.free_vars().iter().all(|var| self.theory.recursive(var).is_some());
-                let truth = |term: &Term| {
-                    (is_closed(term) && !self.is_idle).then(|| judge.closed_truth(term)).and_then(|truth| {
-                        match truth {
-                            Truth::Unknown(_) => None,
-                            truth => Some(truth == Truth::True),
-                        }
-                    })
-                };
-                if let Some(is_true) = truth(&predicate) {
-                    return is_true.then(Rc::default);
-                }
-                let predicate =
-                    match predicate.free_vars().iter().any(|var| self.theory.recursive(var).is_some()) {
-                        true => predicate.rewrite(&mut |call| {
-                            let is_call = matches!(call.as_op(), Some((Op::Apply, _))) && is_closed(call);
-                            let value =
-                                is_call.then(|| evaluate(&self.theory, call, &Assignment::new()).ok())?;
-                            Some(value.filter(Value::is_plain)?.to_term(self.theory.spec(), call.ty()))
-                        }),
-                        false => predicate,
-                    };
-                let mut open = Vec::new();
-                for conjunct in assumed(&self.theory, &predicate).conjuncts() {
-                    match conjunct.as_bool().or_else(|| truth(&conjunct)) {
-                        Some(true) => {}
-                        Some(false) => return None,
-                        None => open.extend(implied(&self.theory, &conjunct).into_iter().chain([conjunct])),
-                    }
-                }
-                Some(open.into())
-            },
-        );
-        rewritten.clone()
+        let replacements: Replacements = predicate.free_vars().iter().filter_map(replacement).collect();
+        let key = (predicate.clone(), replacements);
+        if let Some(known) = self.rewritten.get(&key) {
+            return known.clone();
+        }
+        let conjuncts = self.open_conjuncts(&predicate.substitute(&key.1.iter().cloned().collect()), judge);
+        self.rewritten.entry(key).or_insert(conjuncts).clone()
+    }
+
+    /// The simplified conjuncts that the evaluator does not settle. Nothing if one is not true.
+    fn open_conjuncts(&mut self, predicate: &Term, judge: &mut Judge) -> Option<Rc<[Term]>> {
+        if let Some(is_true) = self.closed_truth(predicate, judge) {
+            return is_true.then(Rc::default);
+        }
+        let (predicate, mut open) = (self.with_calls_made(predicate, judge), Vec::new());
+        for conjunct in assumed(&self.theory, &predicate).conjuncts() {
+            match conjunct.as_bool().or_else(|| self.closed_truth(&conjunct, judge)) {
+                Some(true) => {}
+                Some(false) => return None,
+                None => open.extend(implied(&self.theory, &conjunct).into_iter().chain([conjunct])),
+            }
+        }
+        Some(open.into())
+    }
+
+    fn closed_truth(&self, predicate: &Term, judge: &Judge) -> Option<bool> {
+        let truth = (self.is_closed(predicate) && !self.is_idle).then(|| judge.closed_truth(predicate))?;
+        (!matches!(truth, Truth::Unknown(_))).then_some(truth == Truth::True)
+    }
+
+    /// The predicate with each call of a recursive function on fixed values replaced by its result.
+    fn with_calls_made(&mut self, predicate: &Term, judge: &mut Judge) -> Term {
+        if !predicate.free_vars().iter().any(|var| self.theory.recursive(var).is_some()) {
+            return predicate.clone();
+        }
+        predicate.rewrite(&mut |call| {
+            let is_call = matches!(call.as_op(), Some((Op::Apply, _))) && self.is_closed(call);
+            is_call.then(|| self.literal(call, judge)).filter(|result| result != call)
+        })
+    }
+
+    fn is_closed(&self, term: &Term) -> bool {
+        term.free_vars().iter().all(|var| self.theory.recursive(var).is_some())
     }
 }
 

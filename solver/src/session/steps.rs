@@ -19,12 +19,14 @@ pub(super) const CROWD: usize = 30;
 /// Capacities up to this are tried before the larger ones.
 const MODEST: usize = 130;
 
-pub(super) fn cheap_steps(group: &Problem) -> &'static [Step] {
+/// Wishes want room, and get it unless such searches have proved too hard.
+pub(super) fn cheap_steps(group: &Problem, is_strained: bool) -> &'static [Step] {
     match &group.wishes {
         _ if group.vars.len() > CROWD => &[Step::Lean, Step::ProveCore],
-        // Wishes want room.
-        Some(wishes) if !wishes.is_empty() => &[Step::Plain(MEDIUM), Step::Plain(NARROW), Step::ProveCore],
-        _ => &[Step::Plain(NARROW), Step::ProveCore],
+        Some(wishes) if !wishes.is_empty() && !is_strained => {
+            &[Step::Plain(MEDIUM), Step::Plain(NARROW), Step::Retreat, Step::ProveCore]
+        }
+        _ => &[Step::Plain(NARROW), Step::Retreat, Step::ProveCore],
     }
 }
 
@@ -53,6 +55,8 @@ pub(super) enum Step {
     Prove,
     Lean,
     Plain(usize),
+    /// A smaller search, where every one so far has been too hard.
+    Retreat,
     /// With the constants that are partial functions made total.
     Total,
     ModestCapacities,
@@ -96,6 +100,7 @@ impl Progress {
         let scale = match step {
             Step::ProveCore | Step::Prove => None,
             Step::Lean => Some(lean.clone()),
+            Step::Retreat => (self.searched == 0).then(|| Scale::of_width(LEAN)),
             Step::Total => {
                 let is_function = |var: &Var| var.is_global() && var.ty.sides().is_some();
                 let is_axiom = |fact: &Term| {
@@ -117,7 +122,7 @@ impl Progress {
             }
         }?;
         let is_hopeless = self.ceiling.is_some_and(|ceiling| scale.width >= ceiling)
-            || self.troubles.len() >= most_troubles(group);
+            || (self.troubles.len() >= most_troubles(group) && !matches!(step, Step::Retreat));
         (!is_hopeless && !self.tried.contains(&scale)).then(|| self.tried.push_mut(scale).clone())
     }
 
@@ -138,7 +143,7 @@ impl Progress {
     }
 
     /// Whether the group is too large for the prover to be given more than the facts near the core.
-    pub fn is_partial(&self, group: &Problem) -> bool {
+    fn is_partial(&self, group: &Problem) -> bool {
         group.vars.len() > CROWD && !self.core.is_empty()
     }
 

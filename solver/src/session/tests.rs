@@ -63,7 +63,6 @@ fn check(cases: &[&str], expected: fn(&Outcome) -> bool) {
     let failure = |case: &&str| {
         let (declarations, predicate) = case.split_once('‖').unwrap();
         let outcome = Subject::new(declarations).decide(&[predicate]);
-
         (!expected(&outcome)).then(|| format!("{case}\n    {outcome:?}"))
     };
     let failures: Vec<String> = cases.iter().filter_map(failure).collect();
@@ -134,6 +133,8 @@ fn quantifiers_over_infinite_sets_have_witnesses() {
         r"f : \nat \fun \nat ‖ f~3 = 9 \land (\forall n : \nat @ f~n > 5)",
         r"f, g : \nat \fun A; a : A ‖ g = f \oplus \{2 \mapsto a\} \land g \neq f",
         r"r : Colour \rel (\nat \fun \nat) ‖ r \neq \emptyset \land r \subseteq \{red \mapsto (\lambda n : \nat @ 0), green \mapsto (\lambda n : \nat @ 0), blue \mapsto (\lambda n : \nat @ 0)\}",
+        r"s : \finset \nat; n : \nat ‖ n = min (\nat \setminus s) \land n = 2",
+        r"a, b : \nat_1 ‖ a > b > max \{ d : \nat_1 | a \mod d = 0 \land b \mod d = 0 \} = 2",
         r"f : \seq A \fun \nat; q : \seq A ‖ f~q > f~(tail~q)",
         r"q : \seq \nat ‖ q \neq \langle \rangle \land (\exists p : \seq \nat @ \# p > 1 \land p \cat p = q)",
     ]);

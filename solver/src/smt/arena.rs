@@ -16,6 +16,10 @@ pub struct Arena {
     /// For each integer term, how many numbers it is compared with, and the most of those.
     comparisons: FxHashMap<Id, u32>,
     pub(super) most_comparisons: u32,
+    /// Whether some term multiplies two unknowns, or divides by one.
+    pub(super) is_nonlinear: bool,
+    /// How many applications have an argument that adds something to a bound variable.
+    pub(super) shifts: u32,
 }
 
 /// A term. Its arguments have smaller ids.
@@ -48,7 +52,6 @@ pub enum Head {
     Or,
     Ite,
     Eq,
-
     LessEq,
     Add,
     Mul,
@@ -109,6 +112,8 @@ impl Default for Arena {
             sorts: Vec::new(),
             comparisons: FxHashMap::default(),
             most_comparisons: 0,
+            is_nonlinear: false,
+            shifts: 0,
         };
         arena.node(Head::Bool(false), &[], Sort::Bool);
         arena.node(Head::Bool(true), &[], Sort::Bool);
@@ -189,18 +194,30 @@ impl Arena {
         let mut unbound: SmallVec<[Id; 4]> = inner.filter(|var| !binds.contains(var)).copied().collect();
         unbound.sort_unstable();
         unbound.dedup();
-        let (is_comparison, next) = (matches!(head, Head::Eq | Head::LessEq), self.nodes.len());
+        let next = self.nodes.len();
         let entry = self.nodes.entry(Node { head, args: SmallVec::from_slice(args) });
         let id = Id(entry.index() as u32);
         entry.or_insert(Info { sort, unbound });
-        if is_comparison
-            && id.index() == next
-            && args.iter().any(|&arg| self.as_int(arg).is_some())
-            && let Some(&term) = args.iter().find(|&&arg| self.as_int(arg).is_none())
-        {
-            let count = self.comparisons.entry(term).and_modify(|count| *count += 1).or_insert(1);
-            self.most_comparisons = self.most_comparisons.max(*count);
+        if id.index() == next {
+            self.survey(id);
         }
         id
+    }
+
+    /// Takes note of what in a new term decides how Z3 is tuned.
+    fn survey(&mut self, id: Id) {
+        let is_number = |arg| self.as_int(arg).is_some();
+        let is_bound = |&arg: &Id| matches!(self.head(arg), Head::Bound(..));
+        let is_shifted = |&arg: &Id| *self.head(arg) == Head::Add && self.args(arg).iter().any(is_bound);
+        match (self.head(id), self.args(id)) {
+            (Head::Eq | Head::LessEq, &[term, number] | &[number, term]) if is_number(number) => {
+                let count = self.comparisons.entry(term).and_modify(|count| *count += 1).or_insert(1);
+                self.most_comparisons = self.most_comparisons.max(*count);
+            }
+            (Head::Mul, &[a, b]) if !is_number(a) && !is_number(b) => self.is_nonlinear = true,
+            (Head::Div | Head::Mod, &[_, divisor]) if !is_number(divisor) => self.is_nonlinear = true,
+            (Head::Apply(_), args) if args.iter().any(is_shifted) => self.shifts += 1,
+            _ => {}
+        }
     }
 }

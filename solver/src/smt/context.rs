@@ -36,6 +36,7 @@ static VERSION_CHECK: LazyLock<Result<(), String>> = LazyLock::new(|| {
         return Err(format!("Z3 {}.{} is needed, but {} was loaded", OLDEST.0, OLDEST.1, z3::full_version()));
     }
     z3::set_global_param("warning", "false");
+    z3::set_global_param("model.compact", "false");
     Ok(())
 });
 

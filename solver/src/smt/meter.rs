@@ -33,12 +33,16 @@ impl Meter {
     }
 
     pub fn allow(&self, steps: u64) {
-        self.allowance.set(Some(steps));
+        self.allowance.set(Some(self.spent().saturating_add(steps)));
     }
 
     /// Takes steps off the allowance, if there is one, without their being spent.
     pub fn forfeit(&self, steps: u64) {
         self.allowance.update(|allowance| allowance.map(|left| left.saturating_sub(steps)));
+    }
+
+    pub fn left(&self) -> u64 {
+        self.allowance.get().map_or(u64::MAX, |allowance| allowance.saturating_sub(self.spent()))
     }
 
     pub fn count(&self, work: Work, times: usize) {
@@ -67,7 +71,7 @@ impl Meter {
 
     /// Why no more work may be started, if that is so.
     pub fn stop(&self) -> Option<String> {
-        if self.allowance.get().is_some_and(|allowance| self.spent() >= allowance) {
+        if self.left() == 0 {
             return Some(
                 "the operation has used up its share of the solver's effort; --effort gives more".into(),
             );

@@ -22,6 +22,8 @@ pub struct Solver {
     assertions: Vec<Id>,
     engine: Option<Engine>,
     model: Option<Z3_model>,
+    /// Whether linear problems get Z3's full arithmetic too, which settles some that the lighter one does not.
+    pub is_thorough: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,13 +58,31 @@ struct Engine {
     asserted: usize,
     /// For each assumption, a Boolean constant that implies it.
     switches: FxHashMap<Id, Z3_ast>,
+    tuning: Tuning,
+}
+
+/// The settings that depend on the formulas.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Tuning {
     /// Whether every atom goes to the theories, with no tracking of which ones matter.
     is_eager: bool,
+    /// Whether arithmetic goes to Z3's older simplex, which is quicker on small linear problems.
+    is_light: bool,
+    /// Whether quantifiers are also instantiated from candidate models.
+    uses_models: bool,
 }
 
 /// Eagerness saves time where there are no quantifiers to instantiate, unless one integer is compared with
 /// more numbers than this, as in a large table. Then it costs their square, in work that Z3 does not count.
 const MOST_EAGER_COMPARISONS: u32 = 200;
+
+/// To build a candidate model, Z3 doubles a set of instances for each term such as `f(x + 1)` under a
+/// quantifier. It neither counts that work nor stops it when interrupted.
+const MOST_SHIFTS: u32 = 24;
+
+/// A proof takes at least so many steps for each term. One that cannot afford them is not begun,
+/// since Z3 rewrites what it is given before any budget applies.
+const STEPS_FOR_A_TERM: u32 = 3;
 
 /// The backstop on time, for the few procedures of Z3 that do not count their steps. It is far
 /// longer than a budget takes, so that answers do not depend on the machine's load.
@@ -72,7 +92,7 @@ const SHORTEST_TIMEOUT: Duration = Duration::from_secs(5);
 impl Solver {
     pub fn new(context: &Context, purpose: Purpose) -> Solver {
         let translator = Translator::new(context);
-        Solver { translator, purpose, assertions: Vec::new(), engine: None, model: None }
+        Solver { translator, purpose, assertions: Vec::new(), engine: None, model: None, is_thorough: false }
     }
 
     pub fn assert(&mut self, formula: Id) {
@@ -133,6 +153,9 @@ impl Solver {
     fn try_check(&mut self, arena: &Arena, assumptions: &[Id], budget: u32) -> Result<Answer, String> {
         let context = self.translator.context.clone();
         let z3 = context.raw()?;
+        if self.purpose != Purpose::Witnesses {
+            self.translator.room = (budget / STEPS_FOR_A_TERM) as usize;
+        }
         let (solver, switches) = self.prepare(arena, assumptions)?;
         let limit = SHORTEST_TIMEOUT.max(LONGEST_STEP * budget).min(context.meter().time_left());
         // SAFETY: the solver is held and the switches are terms of its context. The core is read
@@ -181,13 +204,18 @@ impl Solver {
     fn prepare(&mut self, arena: &Arena, assumptions: &[Id]) -> Result<(Z3_solver, Vec<Z3_ast>), String> {
         let context = self.translator.context.clone();
         let z3 = context.raw()?;
-        let is_eager = self.purpose == Purpose::Witnesses && arena.most_comparisons <= MOST_EAGER_COMPARISONS;
-        if self.engine.as_ref().is_some_and(|engine| engine.is_eager != is_eager) {
+        let searches = self.purpose == Purpose::Witnesses;
+        let tuning = Tuning {
+            is_eager: searches && arena.most_comparisons <= MOST_EAGER_COMPARISONS,
+            is_light: searches && !arena.is_nonlinear && !self.is_thorough,
+            uses_models: arena.shifts <= MOST_SHIFTS,
+        };
+        if self.engine.as_ref().is_some_and(|engine| engine.tuning != tuning) {
             self.restart();
         }
         let engine = match &mut self.engine {
             Some(engine) => engine,
-            none => none.insert(Engine::start(&context, self.purpose, is_eager)?),
+            none => none.insert(Engine::start(&context, self.purpose, tuning)?),
         };
         let fresh =
             self.assertions[engine.asserted..].iter().map(|&formula| self.translator.term(arena, formula));
@@ -229,9 +257,9 @@ impl Drop for Solver {
 }
 
 impl Engine {
-    fn start(context: &Context, purpose: Purpose, is_eager: bool) -> Result<Engine, String> {
+    fn start(context: &Context, purpose: Purpose, tuning: Tuning) -> Result<Engine, String> {
         let z3 = context.raw()?;
-        let options = [("ctrl_c", false), ("auto_config", false), ("mbqi", true)];
+        let options = [("ctrl_c", false), ("auto_config", false), ("mbqi", tuning.uses_models)];
         // SAFETY: each object is referenced before the next is made.
         unsafe {
             let raw = context.checked(Z3_mk_simple_solver(z3))?;
@@ -243,13 +271,17 @@ impl Engine {
             {
                 Z3_params_set_bool(z3, params, context.symbol(option)?, value);
             }
-            if is_eager {
+            if tuning.is_eager {
                 Z3_params_set_uint(z3, params, context.symbol("relevancy")?, 0);
+            }
+            if tuning.is_light {
+                Z3_params_set_uint(z3, params, context.symbol("arith.solver")?, 2);
+                Z3_params_set_bool(z3, params, context.symbol("arith.propagate_eqs")?, false);
             }
             Z3_solver_set_params(z3, raw, params);
             let accepted = context.checked(Some(()));
             Z3_params_dec_ref(z3, params);
-            accepted.map(|()| Engine { raw, asserted: 0, switches: FxHashMap::default(), is_eager })
+            accepted.map(|()| Engine { raw, asserted: 0, switches: FxHashMap::default(), tuning })
         }
     }
 }

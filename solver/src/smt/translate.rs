@@ -13,6 +13,8 @@ use super::{Arena, Context, Func, Head, Id, Sort, Work};
 /// need to be safe: it reports an ill-sorted term through its error code.
 pub(super) struct Translator {
     pub context: Context,
+    /// How many more terms it may make.
+    pub room: usize,
     closed: Vec<Option<Z3_ast>>,
     /// The terms with bound variables, by the de Bruijn indices of those.
     open: FxHashMap<(Id, Indices), Z3_ast>,
@@ -25,7 +27,7 @@ type Indices = SmallVec<[Option<u32>; 4]>;
 impl Translator {
     pub fn new(context: &Context) -> Translator {
         let (closed, open, funcs, sorts) = Default::default();
-        Translator { context: context.clone(), closed, open, funcs, sorts }
+        Translator { context: context.clone(), room: usize::MAX, closed, open, funcs, sorts }
     }
 
     pub fn term(&mut self, arena: &Arena, root: Id) -> Result<Z3_ast, String> {
@@ -44,6 +46,7 @@ impl Translator {
         if let Some(&known) = self.open.get(&key) {
             return Ok(known);
         }
+        self.room = self.room.checked_sub(1).ok_or("the formula is too large for a proof")?;
         let count = if let Head::Forall(count) = arena.head(id) { *count as usize } else { 0 };
         let ((vars, args), outer) = (arena.args(id).split_at(count), scope.len());
         scope.extend(vars);
@@ -86,7 +89,6 @@ impl Translator {
                 Head::Or => Z3_mk_or(z3, count, all),
                 Head::Ite => Z3_mk_ite(z3, args[0], args[1], args[2]),
                 Head::Eq => Z3_mk_eq(z3, args[0], args[1]),
-
                 Head::LessEq => Z3_mk_le(z3, args[0], args[1]),
                 Head::Add => Z3_mk_add(z3, count, all),
                 Head::Mul => Z3_mk_mul(z3, count, all),

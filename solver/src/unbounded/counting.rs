@@ -94,7 +94,6 @@ impl Encoder {
         use Val::{Scalar, Set};
         self.seen.measured.borrow_mut().insert(set);
         let node = self.node(set);
-
         let is_sequence = self.surely_sequence(set);
         match node.as_op() {
             _ if is_sequence == Id::TRUE => self.length(set),
