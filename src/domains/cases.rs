@@ -55,7 +55,6 @@ impl Cases {
         let large = operation.is_large();
         let (mut root, partial) = splitter::split(model, operation, options.depth, large);
         let titles = names::number(&mut root);
-
         Cases { root, operation: operation.name.clone(), titles, partial, large }
     }
 

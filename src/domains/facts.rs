@@ -14,6 +14,7 @@ use super::terms::{is_empty, is_ordering};
 #[derive(Clone, Default)]
 pub struct Facts(Option<Arc<Layer>>);
 
+#[derive(Default)]
 struct Layer {
     below: Facts,
     /// Each predicate that cannot be true, with the literal that says so.
@@ -38,8 +39,17 @@ impl Facts {
     }
 
     pub fn with(&self, literals: &[Term]) -> Facts {
-        let mut layer =
-            Layer { below: self.clone(), denied: FxHashMap::default(), limits: FxHashMap::default() };
+        let mut facts = self.clone();
+        facts.add(literals);
+        facts
+    }
+
+    /// They join the top layer unless that is shared, so that adding one at a time keeps the layers few.
+    pub fn add(&mut self, literals: &[Term]) {
+        if self.0.as_mut().and_then(Arc::get_mut).is_none() {
+            self.0 = Some(Arc::new(Layer { below: self.clone(), ..Layer::default() }));
+        }
+        let layer = self.0.as_mut().and_then(Arc::get_mut).expect("the top layer is not shared");
         for literal in literals.iter().flat_map(Term::conjuncts) {
             layer.denied.extend(denied_by(&literal).into_iter().map(|denied| (denied, literal.clone())));
             for (subject, values) in limits(&literal) {
@@ -50,16 +60,18 @@ impl Facts {
                 layer.limits.entry(subject).or_default().push((values, literal.clone()));
             }
         }
-        Facts(Some(Arc::new(layer)))
     }
 
     /// A conjunct of the predicate and a fact that cannot both be true.
     pub fn clash(&self, predicate: &Term) -> Option<[Term; 2]> {
-        predicate.conjuncts().into_iter().chain([predicate.clone()]).find_map(|literal| {
-            let limits = limits(&literal);
-            let fact = self.layers().find_map(|layer| layer.against(&literal, &limits))?;
-            Some([fact.clone(), literal])
-        })
+        if let Some((Op::And, parts)) = predicate.as_op()
+            && let Some(clash) = parts.iter().find_map(|part| self.clash(part))
+        {
+            return Some(clash);
+        }
+        let limits = limits(predicate);
+        let fact = self.layers().find_map(|layer| layer.against(predicate, &limits))?;
+        Some([fact.clone(), predicate.clone()])
     }
 
     /// Whether this very conjunct is one of the facts.

@@ -21,6 +21,7 @@ pub mod terms;
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use zoracle_grammar::core::Term;
 use zoracle_solver::Assignment;
@@ -35,6 +36,9 @@ pub use table::{Entry, table, tidied};
 
 use crate::Model;
 use crate::model::Operation;
+
+/// The most distinct terms with variables in a domain that is not heavy.
+const HEAVY: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SplitOptions {
@@ -57,6 +61,8 @@ pub struct Domains {
     /// In the order of the text.
     pub list: Vec<Domain>,
     pub extent: Extent,
+    /// Whether the operation is [large](Cases::is_large) even within one domain, so that each row is dear.
+    pub is_heavy: bool,
 }
 
 /// How many of an operation's domains are listed.
@@ -99,7 +105,15 @@ pub fn split(model: &Model, operation: &Operation, options: &SplitOptions) -> Do
     let mut names = FxHashSet::default();
     list.retain(|domain| names.insert(domain.name.clone()));
     list.sort_by(|a, b| a.path.cmp(&b.path));
-    Domains { cases, list, extent }
+    let is_heavy = cases.is_large() && list.iter().any(|domain| is_heavy(operation, domain));
+    Domains { cases, list, extent, is_heavy }
+}
+
+/// A table of constants does not count, since the evaluator takes it whole.
+fn is_heavy(operation: &Operation, domain: &Domain) -> bool {
+    let whole = || Term::and(operation.context.iter().chain(&domain.literals).cloned());
+    let size = || whole().subterms().into_iter().filter(|term| !term.free_vars().is_empty()).unique().count();
+    matches!(domain.status, Status::Feasible(_)) && size() > HEAVY
 }
 
 impl Domains {

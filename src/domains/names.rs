@@ -7,7 +7,7 @@ use zoracle_solver::simplify::assumed;
 
 use super::Facts;
 use super::cases::Branch;
-use super::terms::{mentions_results, shortened};
+use super::terms::{mentions_results, named, shortened};
 use crate::Model;
 use crate::model::Operation;
 
@@ -31,7 +31,7 @@ pub(super) fn title(
     let before = own.iter().copied().filter(|part| !mentions_results(operation, part)).collect_vec();
     let shown = [before, own].into_iter().find(|parts| !parts.is_empty()).unwrap_or(vec![guard]);
     let plain = plainly(model, known, &Term::and(shown.into_iter().cloned()));
-    shortened(plain.display(model.spec()).to_string(), MAX_TITLE)
+    shortened(named(model.spec(), &plain), MAX_TITLE)
 }
 
 /// A condition for people to read: without the guards of definedness that unfolding a function leaves in it.

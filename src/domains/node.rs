@@ -109,6 +109,11 @@ impl<'a> Node<'a> {
         self.exceptional = None;
     }
 
+    /// Forgets the guards that plainly cannot be true, so that the nodes below need not look at them.
+    pub fn prune(&mut self) {
+        self.excluded.retain(|guard| !self.facts.refute(guard));
+    }
+
     /// `written` is true wherever the branch is, and has the conjuncts that other guards may share.
     fn enter(&mut self, branch: &'a Branch, written: &Term) {
         self.clash = branch.literals.iter().find_map(|literal| self.facts.clash(literal));

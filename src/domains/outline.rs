@@ -93,6 +93,7 @@ impl Outline {
             let Some(first) = open.iter().position(fails) else { break };
             found.push(open.remove(first));
         }
+        found.sort_by_key(|term| self.side_conditions.iter().position(|other| other == term));
         if found.len() > 1 { irredundant(before, &self.conditions, found, |_| true) } else { found }
     }
 }

@@ -64,7 +64,9 @@ pub(super) fn all_domains(
         }
         search.found
     };
-    found.par_extend(open.par_chunks(open.len().div_ceil(CHUNKS).max(1)).flat_map_iter(finish));
+    found.par_extend(
+        open.par_chunks(open.len().div_ceil(CHUNKS).max(1)).with_max_len(1).flat_map_iter(finish),
+    );
     within_limit().then_some(found)
 }
 
@@ -88,6 +90,7 @@ struct Search<'a> {
 impl Search<'_> {
     /// Decides a node, and either records it as a domain or returns its children.
     fn expand<'n>(&mut self, Task { mut node, status }: Task<'n>) -> Vec<Task<'n>> {
+        node.prune();
         // The unsplit root is the hardest question, and its children answer it.
         let is_root = node.path.is_empty() && !node.is_leaf() && node.clash.is_none();
         let status = status.or_else(|| (!is_root).then(|| self.decide(&node)));

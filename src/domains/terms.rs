@@ -87,6 +87,24 @@ pub fn branch_tests(spec: &Spec, value: &Term) -> Vec<Term> {
     spec.branches(value.ty()).iter().zip(0..).map(test).collect()
 }
 
+/// A term for a name, in which what a value was constructed from is reached by dots: `((node∼) t).2`
+/// reads `t.2` if `node` is the only constructor, and else `t.node.2`.
+pub fn named(spec: &Spec, term: &Term) -> String {
+    let dotted = term.rewrite(&mut |inner| {
+        let (Op::Open(branch), [whole]) = inner.as_op()? else { return None };
+        let (branches, mut name) = (spec.branches(whole.ty()), named(spec, whole));
+        if name.contains(' ') {
+            name = format!("({name})");
+        }
+        let is_alone = branches.iter().filter(|branch| branch.argument.is_some()).count() == 1;
+        if !is_alone || inner.ty().parts().is_empty() {
+            name = format!("{name}.{}", branches[branch as usize].name);
+        }
+        Some(Term::var(&Var::local(name, inner.ty().clone())))
+    });
+    dotted.display(spec).to_string()
+}
+
 /// The text, cut to so many characters.
 pub fn shortened(text: String, length: usize) -> String {
     match text.char_indices().nth(length) {

@@ -24,12 +24,7 @@ pub(crate) fn choose<'d>(
     for _ in 0..ATTEMPTS {
         let objection = model.operations.par_iter().enumerate().find_map_first(|(index, operation)| {
             operation.with_role(Role::Constant).next()?;
-            needed(
-                model,
-                operation,
-                to_test(index, &values).filter(|domains| !domains.cases.is_large())?,
-                &values,
-            )
+            needed(model, operation, to_test(index, &values).filter(|domains| !domains.is_heavy)?, &values)
         });
         let Some(needed) = objection else { return values };
         values
@@ -78,9 +73,6 @@ fn needed(
         if let Outcome::Witness(_) = session.decide(&[domain.literals.as_slice(), &pins].concat()) {
             return None;
         }
-        match session.witness(&domain.literals, &pins) {
-            Outcome::Witness(found) => Some(found),
-            _ => None,
-        }
+        session.witness(&domain.literals, &pins).witness()
     })
 }

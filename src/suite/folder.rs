@@ -95,7 +95,7 @@ impl Folder {
                     )));
                 }
                 (_, Some(text)) => files.add(&path, text)?,
-                (_, None) => files.add(&path, format!("{:#}\n", serde_json::json!(now.merged(suite))))?,
+                (_, None) => files.add(&path, now.merged(suite).text())?,
             }
         }
         files.commit()?;

@@ -119,6 +119,10 @@ impl Manifest {
             .with(operations)
     }
 
+    pub(super) fn text(&self) -> String {
+        serde_json::to_string_pretty(self).expect("every key is a string") + "\n"
+    }
+
     pub(super) fn with(self, operations: Vec<OperationEntry>) -> Manifest {
         Manifest {
             files: operations.iter().filter_map(|entry| entry.file.clone()).collect(),

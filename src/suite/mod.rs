@@ -6,6 +6,7 @@
 pub(crate) mod constants;
 mod fingerprint;
 mod folder;
+mod ground;
 pub mod manifest;
 mod minimise;
 mod operation;

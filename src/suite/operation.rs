@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 use zoracle_solver::Assignment;
 
+use super::ground::Problem;
 use super::{SuiteOptions, constants, minimise, refuse, solve};
 use crate::Model;
 use crate::domains::Domains;
@@ -50,7 +51,7 @@ impl Tests {
             goals.retain(|goal| !log.met(&operation.name, &domains.list[goal.domain].name, &goal.text));
         }
         let pins = constants::pins(model, operation, constants);
-        let problem = solve::Problem { model, operation, domains, options, pins: &pins };
+        let problem = Problem { model, operation, domains, options, pins: &pins };
         let mut tests = solve::solve(&problem, &goals);
         if options.minimise {
             minimise::minimise(&model.theory, &mut tests);

@@ -6,7 +6,7 @@ use zoracle_grammar::core::Term;
 use zoracle_solver::simplify::assumed;
 use zoracle_solver::{Outcome, Session};
 
-use super::solve::Problem;
+use super::ground::Problem;
 use super::{Attainment, Row, Tests};
 use crate::domains::terms::mentions_results;
 use crate::domains::{Facts, Outline};

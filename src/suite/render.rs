@@ -2,16 +2,17 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use zoracle_grammar::core::Var;
 
 use super::{Attainment, Row, Tests};
-use crate::domains::Domains;
+use crate::domains::{Domains, Outline};
 use crate::oracle::{Engine, Stepper};
 use crate::rows::{Call, Catalog, Encoder, OpId, Record, Style};
 
 /// `_goal` names this many of a row's goals. `suite.json` has them all.
 const GOALS_SHOWN: usize = 4;
 /// This many rows share the work of compiling their operation.
-const CHUNK: usize = 32;
+const CHUNK: usize = 16;
 
 /// A record for each row, and the `_id` of each.
 pub(super) fn records(
@@ -22,13 +23,15 @@ pub(super) fn records(
     style: Style,
 ) -> (Vec<Record>, Vec<String>) {
     let (model, operation) = (catalog.model(), catalog.operation(op));
-    let free: Vec<String> = if domains.cases.is_large() {
-        // Showing that a result has one value only takes a proof, for each result of each row.
-        let results = operation.variables.iter().filter(|each| each.role.is_result());
-        let all = results.map(|each| &each.var.name).join(" ");
+    let defined = Outline::of(model, operation, std::slice::from_ref(&operation.body)).definitions;
+    let open = operation.results().filter(|result| !defined.contains_key(*result)).collect_vec();
+    let free: Vec<String> = if open.is_empty() || domains.is_heavy {
+        // Showing that another result has one value only takes a proof, for each result of each row.
+        let all = open.iter().map(|result| &result.name).join(" ");
         tests.rows.iter().map(|row| row.domain.map(|_| all.clone()).unwrap_or_default()).collect()
     } else {
-        tests.rows.par_chunks(CHUNK).flat_map_iter(|rows| free_results(catalog, op, rows)).collect()
+        let chunks = tests.rows.par_chunks(CHUNK).with_max_len(1);
+        chunks.flat_map_iter(|rows| free_results(catalog, op, &open, rows)).collect()
     };
     let mut goals = vec![Vec::new(); tests.rows.len()];
     for (goal, attainment) in &tests.goals {
@@ -54,12 +57,13 @@ pub(super) fn records(
     records.unzip()
 }
 
-/// For each row, the results for which the spec allows other values too.
-fn free_results(catalog: &Catalog, op: OpId, rows: &[Row]) -> Vec<String> {
+/// For each row, those `open` results for which the spec allows other values too.
+fn free_results(catalog: &Catalog, op: OpId, open: &[&Var], rows: &[Row]) -> Vec<String> {
     let (mut stepper, variables) = (Stepper::new(catalog, Engine::Auto), &catalog.operation(op).variables);
     let free = |Row { domain, values }: &Row| {
-        let given =
-            variables.iter().map(|each| values.get(&each.var).filter(|_| !each.role.is_result()).cloned());
+        let given = variables
+            .iter()
+            .map(|each| values.get(&each.var).filter(|_| !open.contains(&&each.var)).cloned());
         let carriers =
             values.clone().into_iter().filter(|(var, _)| variables.iter().all(|each| each.var != *var));
         let free = domain

@@ -1,245 +1,194 @@
-//! Finding few rows that meet many goals.
+//! Finding few rows that meet many goals, and sharing that work among threads.
 //!
-//! A goal is first looked for among the rows that exist. A new row is as telling as its goal allows,
-//! and takes along the other open goals that cost it none of that.
+//! A goal is first looked for among the rows that exist. A solver that has many goals, or dear ones,
+//! hands half of them to a new one. It goes by steps and not by time, so no row depends on the threads.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use itertools::Itertools;
-use rayon::prelude::*;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
-use zoracle_grammar::core::{Kind, Term};
+use zoracle_grammar::core::Kind;
 use zoracle_solver::{Assignment, Outcome, Session};
 
-use super::{Attainment, Row, SuiteOptions, Tests, constants};
-use crate::Model;
-use crate::domains::{Domain, Domains, Facts, Status, eased};
-use crate::model::Operation;
-use crate::tactics::{self, Goal};
+use super::ground::{Ground, Problem, Request};
+use super::{Attainment, Row, Tests};
+use crate::domains::Domains;
+use crate::tactics::Goal;
 
-/// About this many goals share a solver session. It never depends on the number of threads.
-const CHUNK: usize = 96;
-/// No chunk gets more of the operation's allowance than one of this many shares.
-const FEWEST_SHARES: usize = 8;
-/// The most goals that one row tries to take along.
-const MAX_COMPANIONS: usize = 16;
-/// After this many undecided goals in a chunk, the solver is asked about no more of them.
+/// A solver hands on half of its goals at once if it has more than the most, and never below the fewest.
+const MOST_GOALS: usize = 96;
+const FEWEST_GOALS: usize = 8;
+/// Otherwise it does so after this many steps, which are worth a new Z3 context, up to so many halvings.
+const STEPS_ALONE: u64 = 250_000;
+const MOST_HALVINGS: usize = 3;
+/// A solver's steps for searches near the typical row, at the least effort.
+const STEPS_NEARBY: u64 = 6_000_000;
+/// It takes this many goals to get the whole of an operation's allowance.
+const GOALS_FOR_ALL_STEPS: usize = 768;
+/// After this many undecided goals, a solver looks for the others only near the typical row.
 const PATIENCE: usize = 3;
-/// The most goals of one operation that the solver is asked about, and of a large one.
+const PATIENCE_NEARBY: usize = 6;
+/// The most goals of one operation that get a full search, and of a heavy one.
 const MAX_ATTEMPTS: usize = 4000;
-const MAX_ATTEMPTS_IF_LARGE: usize = 16;
-
-pub(super) struct Problem<'a> {
-    pub model: &'a Model,
-    pub operation: &'a Operation,
-    pub domains: &'a Domains,
-    pub options: &'a SuiteOptions,
-    /// That the loose constants have the suite's values.
-    pub pins: &'a [Term],
-}
-
-impl Problem<'_> {
-    /// The wishes that make a row of this domain telling.
-    pub fn telling(&self, domain: &Domain) -> Vec<Term> {
-        let bounds = self.options.tactics.int_range.map(|range| range.bounds(self.operation));
-        [bounds.unwrap_or_default(), tactics::telling(self.model, self.operation, &domain.literals)].concat()
-    }
-
-    /// Values that vary from one goal to the next, and with nothing else.
-    pub fn preferred(&self, facts: &Facts, domain: &Domain, goal: &str) -> Vec<Term> {
-        let seed = xxh3_64_with_seed(format!("{}\n{goal}", domain.name).as_bytes(), self.options.seed);
-        tactics::preferred_values(self.model, self.operation, facts, seed)
-    }
-}
+const MAX_ATTEMPTS_IF_HEAVY: usize = 16;
 
 pub(super) fn solve(problem: &Problem, goals: &[Goal]) -> Tests {
-    let is_large = problem.domains.cases.is_large();
+    // A goal inside a quantifier may use up the allowance, and so waits for the plainer ones.
+    let is_quantified = |goal: &&Goal| goal.literals.iter().any(|it| matches!(it.kind(), Kind::Bind(..)));
     let attempts = attempts(problem.domains);
-    let mut chunks: Vec<Vec<&[Goal]>> = Vec::new();
-    for run in goals
-        .chunk_by(|a, b| a.domain == b.domain)
-        .flat_map(|run| run.chunks(if is_large { run.len() } else { CHUNK }))
-    {
-        match chunks.last_mut() {
-            Some(chunk) if chunk.iter().map(|run| run.len()).sum::<usize>() + run.len() <= CHUNK => {
-                chunk.push(run)
-            }
-            _ => chunks.push(vec![run]),
-        }
-    }
-    let solved = chunks.par_iter().with_max_len(1).flat_map_iter(|chunk| {
-        let session = problem.model.session_among(problem.operation, chunks.len().max(FEWEST_SHARES));
-        let mut solver =
-            Solver { problem, session: if is_large { session.hasty() } else { session }, unknowns: 0 };
-        chunk.iter().map(|run| solver.solve(run, attempts)).collect_vec()
+    let batches = goals.chunk_by(|a, b| a.domain == b.domain).map(|goals| Batch {
+        open: goals.iter().sorted_by_key(is_quantified).collect(),
+        ground: None,
+        attempts,
     });
-    let mut tests = Tests::default();
-    solved.collect::<Vec<_>>().into_iter().for_each(|part| tests.append(part));
-    tests
+    let steps = part(problem.model.allowance(), goals.len().max(MOST_GOALS), GOALS_FOR_ALL_STEPS);
+    Solver::new(problem, steps).run(batches.collect(), 0)
 }
 
-/// How many goals of each domain the solver may be asked about.
+/// How many goals of each domain may get a full search.
 pub(super) fn attempts(domains: &Domains) -> usize {
-    let most = if domains.cases.is_large() { MAX_ATTEMPTS_IF_LARGE } else { MAX_ATTEMPTS };
+    let most = if domains.is_heavy { MAX_ATTEMPTS_IF_HEAVY } else { MAX_ATTEMPTS };
     most / domains.feasible().count().max(1)
+}
+
+/// Some goals of one domain, of which at least one is open.
+struct Batch<'a> {
+    open: VecDeque<&'a Goal>,
+    /// Known once the typical row is.
+    ground: Option<Arc<Ground<'a>>>,
+    attempts: usize,
 }
 
 struct Solver<'a> {
     problem: &'a Problem<'a>,
     session: Session,
+    /// For searches near the typical row, which go on when the other session has used up its steps.
+    nearby: Option<Session>,
     unknowns: usize,
+    /// The searches near the typical row that failed, and that no later success has made up for.
+    misses: usize,
 }
 
-/// What all the rows of a domain start from.
-struct Ground<'a> {
-    domain: &'a Domain,
-    /// The domain's literals and the values of the constants.
-    literals: Vec<Term>,
-    /// Whether those literals are stronger than the domain's own, to be easier.
-    is_eased: bool,
-    facts: Facts,
-    /// The wishes that the typical row showed can be met.
-    telling: Vec<Term>,
-}
+impl<'a> Solver<'a> {
+    fn new(problem: &'a Problem, steps: u64) -> Solver<'a> {
+        let session = problem.model.session(problem.operation).within(steps);
+        let session = if problem.domains.is_heavy { session.hasty() } else { session };
+        Solver { problem, session, nearby: None, unknowns: 0, misses: 0 }
+    }
 
-impl Solver<'_> {
-    /// The goals must be of one domain. The solver is asked about so many of them at most.
-    fn solve(&mut self, goals: &[Goal], mut attempts: usize) -> Tests {
-        let problem = self.problem;
-        let (ground, typical) = self.typical(&problem.domains.list[goals[0].domain], attempts);
-        let own_constants = !self.session.is_met(problem.pins, &typical);
-        let mut tests = Tests { own_constants, ..Tests::default() };
-        // A goal inside a quantifier may use up the allowance, and so waits for the plainer ones.
-        let is_quantified = |literal: &Term| matches!(literal.kind(), Kind::Bind(..));
-        let mut open: VecDeque<&Goal> =
-            goals.iter().sorted_by_key(|goal| goal.literals.iter().any(is_quantified)).collect();
-        let mut found = Some(typical);
-        loop {
-            if let Some(values) = found.take() {
-                let (met, left) =
-                    open.into_iter().partition(|goal| self.session.is_met(&goal.literals, &values));
-                open = left;
-                tests.goals.extend(
-                    met.into_iter().map(|goal: &Goal| (goal.clone(), Attainment::Met(tests.rows.len()))),
-                );
-                tests.rows.push(Row { domain: Some(goals[0].domain), values });
+    fn run(mut self, mut batches: VecDeque<Batch<'a>>, halvings: usize) -> Tests {
+        let (mut tests, start) = (Tests::default(), self.session.spent());
+        while let Some(first) = batches.front() {
+            // A new solver would have new patience, to spend on goals like those that were undecided.
+            let is_slow = self.session.spent() - start > STEPS_ALONE && self.unknowns == 0;
+            let most = if is_slow && halvings < MOST_HALVINGS { FEWEST_GOALS } else { MOST_GOALS };
+            if count(&batches) > most && (batches.len() > 1 || first.ground.is_some()) {
+                tests.append(self.share(batches, halvings + 1));
+                break;
             }
-            let Some(goal) = open.pop_front() else { return tests };
-            let outcome = match attempts.checked_sub(1) {
-                Some(left) => {
-                    attempts = left;
-                    self.attempt(&ground, goal, open.iter().copied())
-                }
-                None => {
-                    Outcome::Unknown("not tried, since the operation has too many goals for its size".into())
-                }
-            };
-            let attainment = match outcome {
-                Outcome::Witness(values)
-                    if !goal.optional || self.session.is_met(&goal.literals, &values) =>
-                {
-                    found = Some(values);
-                    Attainment::Met(tests.rows.len())
-                }
-                Outcome::Impossible(_) if !goal.optional => Attainment::Infeasible,
-                Outcome::Unknown(reason) if !goal.optional => Attainment::Unknown(reason),
-                _ => continue,
-            };
-            tests.goals.push((goal.clone(), attainment));
+            self.advance(&mut batches[0], &mut tests);
+            batches.pop_front_if(|batch| batch.open.is_empty());
         }
+        tests
     }
 
-    /// A large operation that can afford no `attempts` makes do with the domain's witness.
-    fn typical<'d>(&mut self, domain: &'d Domain, attempts: usize) -> (Ground<'d>, Assignment) {
-        let problem = self.problem;
-        let Status::Feasible(witness) = &domain.status else {
-            unreachable!("only a feasible domain has goals")
-        };
-        let easier = domain.literals.iter().map(eased).collect_vec();
-        let is_eased = problem.domains.cases.is_large() && easier != domain.literals;
-        let literals = if is_eased { easier } else { domain.literals.clone() };
-        let facts = Facts::of(&problem.operation.context).with(&domain.literals);
-        let mut telling = problem.telling(domain);
-        let preferred = problem.preferred(&facts.with(&telling), domain, tactics::TYPICAL);
-        let wishes = [&telling[..], &preferred].concat();
-        let found = match problem.domains.cases.is_large() {
-            true if attempts == 0 => None,
-            true => self.found(&literals, &wishes),
-            false => self.found(&[&literals, problem.pins].concat(), &wishes).or_else(|| {
-                (!problem.pins.is_empty())
-                    .then(|| self.found(&literals, &[problem.pins, &wishes].concat()))?
-            }),
-        };
-        let values = found.unwrap_or_else(|| Assignment::clone(witness));
-        telling.retain(|wish| self.session.is_met(std::slice::from_ref(wish), &values));
-        let pins = constants::pins(problem.model, problem.operation, &values);
-        (
-            Ground {
-                domain,
-                is_eased,
-                facts: facts.with(&pins),
-                literals: [literals, pins].concat(),
-                telling,
-            },
-            values,
-        )
-    }
-
-    fn found(&mut self, literals: &[Term], wishes: &[Term]) -> Option<Assignment> {
-        if let Outcome::Witness(values) = self.session.witness(literals, wishes) {
-            Some(values)
-        } else {
-            None
-        }
-    }
-
-    fn attempt<'g>(
-        &mut self,
-        ground: &Ground,
-        goal: &Goal,
-        others: impl Iterator<Item = &'g Goal>,
-    ) -> Outcome {
-        if self.unknowns >= PATIENCE {
-            return Outcome::Unknown("not tried, since the goals before it were undecided".into());
-        }
-        let (demanded, wished) =
-            if goal.optional { (&[][..], goal.literals.clone()) } else { (&goal.literals[..], Vec::new()) };
-        let mut wishes = Wishes { facts: ground.facts.with(&goal.literals), list: wished };
-        let others = others.map(|other| Term::and(other.literals.iter().cloned()));
-        if self.problem.options.minimise {
-            wishes.add(others, MAX_COMPANIONS);
-            wishes.add(ground.telling.iter().cloned(), usize::MAX);
-        } else {
-            wishes.add(ground.telling.iter().cloned(), usize::MAX);
-            wishes.add(others, MAX_COMPANIONS);
-        }
-        wishes.list.extend(self.problem.preferred(&wishes.facts, ground.domain, &goal.text));
-        let outcome = self.session.witness(&[ground.literals.as_slice(), demanded].concat(), &wishes.list);
-        self.unknowns += usize::from(matches!(outcome, Outcome::Unknown(_)));
-        match outcome {
-            Outcome::Impossible(_) if ground.is_eased => {
-                Outcome::Unknown("it was looked for in only a part of the domain".into())
-            }
-            outcome => outcome,
-        }
-    }
-}
-
-/// Wishes of which none plainly clashes with those before it.
-struct Wishes {
-    facts: Facts,
-    list: Vec<Term>,
-}
-
-impl Wishes {
-    fn add(&mut self, candidates: impl Iterator<Item = Term>, most: usize) {
-        let fitting = candidates.filter(|wish| {
-            let fits = !self.facts.refute(wish);
-            if fits {
-                self.facts = self.facts.with(std::slice::from_ref(wish));
-            }
-            fits
+    /// Keeps the first half of the work, and gives the rest to a new solver with its part of the steps.
+    fn share(mut self, mut ours: VecDeque<Batch<'a>>, halvings: usize) -> Tests {
+        let all = count(&ours);
+        let theirs = if ours.len() > 1 { ours.split_off(ours.len() / 2) } else { [ours[0].halve()].into() };
+        let left = self.session.steps_left();
+        let steps = part(left, count(&theirs), all);
+        self.session = self.session.within(left - steps);
+        let (problem, mut later) = (self.problem, Tests::default());
+        let mut tests = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| later = Solver::new(problem, steps).run(theirs, halvings));
+            self.run(ours, halvings)
         });
-        self.list.extend(fitting.take(most));
+        tests.append(later);
+        tests
     }
+
+    /// Finds the batch's typical row, or else settles its next goal.
+    fn advance(&mut self, batch: &mut Batch<'a>, tests: &mut Tests) {
+        let (problem, domain) = (self.problem, batch.open[0].domain);
+        let Some(ground) = batch.ground.clone() else {
+            let ground = Ground::new(problem, &mut self.session, domain, batch.attempts > 0);
+            tests.own_constants |= !self.session.is_met(problem.pins, &ground.typical);
+            let values = batch.ground.insert(Arc::new(ground)).typical.clone();
+            return self.add(domain, values, batch, tests);
+        };
+        let Some(goal) = batch.open.pop_front() else { return };
+        let mut settle = |attainment| tests.goals.push((goal.clone(), attainment));
+        match self.attempt(&ground, goal, batch) {
+            Outcome::Witness(values) if !goal.optional || self.session.is_met(&goal.literals, &values) => {
+                tests.goals.push((goal.clone(), Attainment::Met(tests.rows.len())));
+                self.add(domain, values, batch, tests);
+            }
+            Outcome::Impossible(_) if !goal.optional => settle(Attainment::Infeasible),
+            Outcome::Unknown(reason) if !goal.optional => settle(Attainment::Unknown(reason)),
+            _ => {}
+        }
+    }
+
+    /// Adds a row, and closes the goals that it meets.
+    fn add(&mut self, domain: usize, values: Assignment, batch: &mut Batch, tests: &mut Tests) {
+        batch.open.retain(|&goal| {
+            let is_met = self.session.is_met(&goal.literals, &values);
+            tests.goals.extend(is_met.then(|| (goal.clone(), Attainment::Met(tests.rows.len()))));
+            !is_met
+        });
+        tests.rows.push(Row { domain: Some(domain), values });
+    }
+
+    /// A full search while those are affordable, and otherwise one near the typical row.
+    fn attempt(&mut self, ground: &Ground, goal: &Goal, batch: &mut Batch) -> Outcome {
+        let request = ground.request(goal, batch.open.iter().copied());
+        let reason = match batch.attempts {
+            0 => "not searched in full, since the operation has too many goals for its size".into(),
+            _ if self.unknowns >= PATIENCE => {
+                "not searched in full, since the goals before it were undecided".into()
+            }
+            _ => {
+                batch.attempts -= 1;
+                match ground.anywhere(&mut self.session, &request) {
+                    Outcome::Unknown(reason) => {
+                        self.unknowns += 1;
+                        reason
+                    }
+                    decided => return decided,
+                }
+            }
+        };
+        self.nearby(ground, goal, &request).unwrap_or(Outcome::Unknown(reason))
+    }
+
+    fn nearby(&mut self, ground: &Ground, goal: &Goal, request: &Request) -> Option<Outcome> {
+        if goal.optional || self.misses >= PATIENCE_NEARBY {
+            return None;
+        }
+        let Problem { model, operation, .. } = self.problem;
+        let steps = STEPS_NEARBY * u64::from(model.effort);
+        let nearby = self.nearby.get_or_insert_with(|| model.session(operation).hasty().within(steps));
+        let outcome = ground.nearby(nearby, goal, request);
+        self.misses = if outcome.is_some() { self.misses.saturating_sub(1) } else { self.misses + 1 };
+        outcome
+    }
+}
+
+impl<'a> Batch<'a> {
+    /// Takes out the later half of the goals.
+    fn halve(&mut self) -> Batch<'a> {
+        let attempts = self.attempts / 2;
+        self.attempts -= attempts;
+        Batch { open: self.open.split_off(self.open.len() / 2), ground: self.ground.clone(), attempts }
+    }
+}
+
+fn count(batches: &VecDeque<Batch>) -> usize {
+    batches.iter().map(|batch| batch.open.len()).sum()
+}
+
+/// The steps that fall to some goals out of all.
+fn part(steps: u64, some: usize, all: usize) -> u64 {
+    steps / all as u64 * some.min(all) as u64
 }

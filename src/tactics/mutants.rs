@@ -24,7 +24,7 @@ pub(super) fn mutants(draft: &Draft) -> Vec<Placed> {
     }
     let mutants = survivors(draft);
     let mut aims: Vec<Placed> =
-        mutants.par_chunks(CHUNK).flat_map_iter(|chunk| place(draft, chunk)).collect();
+        mutants.par_chunks(CHUNK).with_max_len(1).flat_map_iter(|chunk| place(draft, chunk)).collect();
     // The same change may be made in several places.
     let mut seen = FxHashMap::default();
     for (domain, aim) in &mut aims {
@@ -46,8 +46,12 @@ fn hides_results(draft: &Draft) -> bool {
 
 fn survivors(draft: &Draft) -> Vec<Mutant> {
     let mutants = Mutants::of(draft.model, draft.operation).list;
-    let mut probe = Probe::new(draft.model, draft.operation, &mutants).hasty();
-    let trials = probe.trials(draft.rows.iter().map(|&row| (row, false)));
+    let trials = mutants.par_chunks(4 * CHUNK).flat_map_iter(|chunk| {
+        Probe::new(draft.model, draft.operation, chunk)
+            .hasty()
+            .trials(draft.rows.iter().map(|&row| (row, false)))
+    });
+    let trials: Vec<_> = trials.collect();
     mutants
         .into_iter()
         .zip(trials)

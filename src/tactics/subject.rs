@@ -7,7 +7,7 @@ use zoracle_solver::simplify::{assumed, simplify};
 use super::TacticOptions;
 use super::sites::{Site, sites};
 use crate::Model;
-use crate::domains::terms::{leaves, mentions_results, shortened};
+use crate::domains::terms::{leaves, mentions_results, named, shortened};
 use crate::domains::{Facts, Outline, plainly};
 use crate::model::{Operation, Role};
 
@@ -119,11 +119,10 @@ impl<'a> Subject<'a> {
         let site = Site { conditions: conditions.cloned().collect(), ..site.clone() };
         let mut shown = predicate.conjuncts();
         shown.retain(|conjunct| !self.is_given(&site, conjunct));
-        let mut text =
-            if shown.is_empty() { predicate.clone() } else { Term::and(shown) }.display(spec).to_string();
+        let mut text = named(spec, &if shown.is_empty() { predicate.clone() } else { Term::and(shown) });
         if !site.conditions.is_empty() {
             let conditions = plainly(self.model, &self.facts, &Term::and(site.conditions.clone()));
-            text = format!("{text} where {}", conditions.display(spec));
+            text = format!("{text} where {}", named(spec, &conditions));
         }
         let known = site.conditions.iter().chain(site.required.then_some(&site.term)).cloned().collect_vec();
         let predicate = match self.facts.with(&known).refute(&predicate) {

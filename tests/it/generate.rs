@@ -99,6 +99,29 @@ fn results_that_could_differ_are_marked_free() {
 }
 
 #[test]
+fn many_small_cases_and_long_tables_keep_their_tactics() {
+    let bands = (0..120).map(|n| format!(r"({} \leq x? < {} \land y! = {n} * x?)", 10 * n, 10 * n + 10));
+    let spec = format!(r"\begin{{zed}} Op \defs [x?, y! : \nat | {}] \end{{zed}}", bands.format(r" \lor "));
+    let inputs = column(&suite_of(&spec, "Op", &[]), "x?");
+    assert!((0..120).all(|n| inputs.contains(&(10 * n)) && inputs.contains(&(10 * n + 9))), "{inputs:?}");
+
+    let table = (0..400).map(|n| format!(r"{} \mapsto {}", 3 * n, n * n % 97)).join(", ");
+    let spec =
+        format!(r"\begin{{zed}} t == \{{{table}\}} \also Op \defs [x?, y! : \nat | y! = t~x?] \end{{zed}}");
+    has(&suite_of(&spec, "Op", &[]), |row| int(row, "y!") == 1 && row["_free"] == "");
+}
+
+#[test]
+fn a_heavy_operation_meets_its_other_goals_near_the_typical_row() {
+    let state = format!(r"S \defs [{} : 0 \upto 100]", (0..130).map(|n| format!("v{n}")).join(", "));
+    let updates = (0..130).map(|n| format!("v{n}' = v{n} + {}", u8::from(n < 20))).join(r" \land ");
+    let spec = format!(r"\begin{{zed}} {state} \also Op \defs [\Delta S | {updates}] \end{{zed}}");
+    let scratch = Scratch::new();
+    scratch.write("s.tex", spec).run(&GENERATE).exits(0);
+    assert!(!scratch.read("out/suite.json").contains("unknown"));
+}
+
+#[test]
 fn invalid_calls_break_one_condition_each() {
     let mut refused = suite_of("examples/vending.tex", "GetDrink", &["--invalid", "--tactics", "none"]);
     refused.retain(|row| row["_refused"] == true);
