@@ -123,7 +123,9 @@ impl<'c> Protocol<'c> {
     /// The same for people.
     pub fn step(&self, row: &Row, is_answered: bool) -> Step {
         let call = call_of(row);
-        let values = self.assignment(call, &[]);
+        let values = self.variables(call.op).iter().zip(&call.values);
+        let values: Assignment =
+            values.filter_map(|(each, value)| Some((each.var.clone(), value.clone()?))).collect();
         let show = |is_result: bool| {
             let variables = self.variables(call.op).iter().filter(|each| each.role.is_result() == is_result);
             self.catalog.model().example(variables.sorted_by_key(|each| each.role == Role::After), &values)
@@ -132,14 +134,8 @@ impl<'c> Protocol<'c> {
         Step { op: self.name(call.op).into(), given: show(false), answer }
     }
 
-    pub fn assignment(&self, call: &Call, carriers: &[(Var, Value)]) -> Assignment {
-        let values = self.variables(call.op).iter().zip(&call.values);
-        let values = values.filter_map(|(each, value)| Some((each.var.clone(), value.clone()?)));
-        values.chain(carriers.iter().cloned()).collect()
-    }
-
     fn encode(&self, call: &Call, carriers: &[(Var, Value)]) -> Record {
-        let mut record = self.encoders[call.op].record(&self.assignment(call, carriers));
+        let mut record = self.encoders[call.op].record_of(&call.values, carriers);
         record.prepend("_op", self.name(call.op));
         record
     }
