@@ -16,8 +16,6 @@ use crate::{Error, Result};
 const OPENING: (u64, u32) = (1_000, 10);
 /// One call in so many is meant to be refused, where such calls are made.
 const FORBIDDEN_ODDS: u8 = 8;
-/// After so many of those in a row have been ruled out, ever fewer are considered.
-const DOUBTS: usize = 8;
 /// One walk in so many sets out from the middle of a planned run.
 const DETOUR_ODDS: u8 = 4;
 /// The most calls in a short walk, as a power of 2.
@@ -78,8 +76,6 @@ struct Explorer<'a, 'c, 'l> {
     has_outputs: bool,
     /// Whether a call that must be refused was found, and not made.
     has_spared: bool,
-    /// How many such calls in a row were ruled out by asking the tracker, which may take the solver.
-    ruled_out: usize,
 }
 
 impl<'a, 'c, 'l> Explorer<'a, 'c, 'l> {
@@ -95,7 +91,6 @@ impl<'a, 'c, 'l> Explorer<'a, 'c, 'l> {
             rng,
             has_outputs,
             has_spared: false,
-            ruled_out: 0,
         }
     }
 
@@ -182,14 +177,13 @@ impl<'a, 'c, 'l> Explorer<'a, 'c, 'l> {
     fn forbidden(&mut self, state: &Assignment) -> Option<Call> {
         let is_wanted = self.wants_refusals();
         let tracker = &mut self.session.trial.referee.tracker;
-        let is_uncertain = tracker.is_uncertain() && self.rng.usize(..=self.ruled_out) < DOUBTS;
+        let is_uncertain = tracker.is_uncertain();
         if !is_wanted && !is_uncertain && (self.has_spared || self.rng.u8(..FORBIDDEN_ODDS) > 0) {
             return None;
         }
         let call = self.chooser.forbidden(state)?;
         let is_made = is_wanted || is_uncertain && tracker.may_accept(&call);
         self.has_spared |= !is_made;
-        self.ruled_out = if is_made { 0 } else { self.ruled_out + usize::from(is_uncertain) };
         is_made.then_some(call)
     }
 
