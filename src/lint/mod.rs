@@ -27,12 +27,12 @@ pub use self::remark::{Remark, Rule, Severity};
 pub use self::waivers::Waivers;
 use crate::Model;
 
-/// The checks of an operation that can run.
+/// The checks of an operation that can run. They share its allowance, so the costly ones come late.
 const CHECKS: &[fn(&mut Probe)] = &[
     branches::dead,
-    undefined::undefined_terms,
     declarations::lost,
     results::unconstrained,
+    undefined::undefined_terms,
     preconditions::uncovered,
     branches::overlapping,
     results::nondeterminism,

@@ -60,21 +60,61 @@ impl<'a> Probe<'a> {
 
     /// Whether the literals are proved never true together.
     pub fn is_impossible(&mut self, rule: Rule, literals: &[Term]) -> bool {
-        matches!(self.decide(rule, literals), Outcome::Impossible(_))
+        matches!(self.decide(rule, literals, self.is_hasty(rule)), Outcome::Impossible(_))
     }
 
     /// Readable values that make the literals true.
     pub fn example(&mut self, rule: Rule, literals: &[Term], wishes: &[Term]) -> Option<Assignment> {
-        let Outcome::Witness(any) = self.decide(rule, literals) else { return None };
+        let Outcome::Witness(any) = self.decide(rule, literals, self.is_hasty(rule)) else { return None };
+        Some(if self.is_hasty(rule) { any } else { self.tidied(any, literals, wishes) })
+    }
+
+    /// As [`example`](Self::example), for a call that is outside the precondition too.
+    pub fn refused_example(&mut self, rule: Rule, literals: &[Term]) -> Option<Assignment> {
+        if self.session.refutes(literals) {
+            return None;
+        }
+        // To say that a call has no result takes a quantifier. It is far cheaper to guess one and check it.
+        if let Outcome::Witness(any) = self.session.glance(literals)
+            && self.is_refused(&any)
+        {
+            let tidy = self.tidied(any.clone(), literals, &[]);
+            return Some(if self.is_refused(&tidy) { tidy } else { any });
+        }
+        // Over a large operation, the dear engines spend the whole allowance on that quantifier in vain.
+        let literals = [literals, &[self.refused()]].concat();
+        let is_hasty = self.is_hasty(rule) || self.operation.is_large();
+        let Outcome::Witness(any) = self.decide(rule, &literals, is_hasty) else { return None };
+        Some(self.tidied(any, &literals, &[]))
+    }
+
+    /// The whole predicate, with the constants, the before-state and the inputs at these values.
+    pub fn step_from(&self, values: &Assignment) -> Vec<Term> {
+        let call = self.operation.variables.iter().filter(|variable| !variable.role.is_result());
+        let pins = call.filter_map(|Variable { var, .. }| {
+            Some(Term::var(var).equals(&values.get(var)?.to_term(self.model.spec(), &var.ty)))
+        });
+        pins.chain([self.step(&self.operation.body)]).collect()
+    }
+
+    fn is_refused(&mut self, call: &Assignment) -> bool {
+        matches!(self.session.glance(&self.step_from(call)), Outcome::Impossible(_))
+    }
+
+    fn tidied(&mut self, any: Assignment, literals: &[Term], wishes: &[Term]) -> Assignment {
         match self.session.witness(literals, wishes) {
-            Outcome::Witness(small) => Some(small),
-            _ => Some(any),
+            Outcome::Witness(small) => small,
+            _ => any,
         }
     }
 
-    fn decide(&mut self, rule: Rule, literals: &[Term]) -> Outcome {
+    fn is_hasty(&self, rule: Rule) -> bool {
+        self.is_hard && rule.severity() == Severity::Note
+    }
+
+    fn decide(&mut self, rule: Rule, literals: &[Term], is_hasty: bool) -> Outcome {
         let is_note = rule.severity() == Severity::Note;
-        let ask = if is_note && self.is_hard { Session::glance } else { Session::decide };
+        let ask = if is_hasty { Session::glance } else { Session::decide };
         let outcome = ask(&mut self.session, literals);
         if let Outcome::Unknown(reason) = &outcome {
             self.is_hard = true;

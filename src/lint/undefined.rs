@@ -18,12 +18,8 @@ pub(super) fn undefined_terms(probe: &mut Probe) {
         return;
     }
     let mut literals = vec![probe.after.clone(), undefined(body)];
-    if probe.session.refutes(&literals) {
-        return;
-    }
-    literals.push(probe.refused());
     for _ in 0..MAX_TERMS {
-        let Some(values) = probe.example(Rule::UndefinedTerm, &literals, &[]) else { return };
+        let Some(values) = probe.refused_example(Rule::UndefinedTerm, &literals) else { return };
         let Some(term) = culprit(probe.model, body, &values) else { return };
         let message = format!("`{}` can be undefined, and no guard rules that out", probe.text(&term));
         let example = probe.shown(&values, |variable| term.mentions(&variable.var));
