@@ -4,12 +4,12 @@ use itertools::Itertools;
 use zoracle_solver::{Assignment, Value};
 
 use super::chooser::is_modest;
-use super::{Chooser, Step};
+use super::{Chooser, Step, Walker};
 use crate::rows::Call;
-use crate::sequences::system::{Request, State, System};
+use crate::sequences::system::{Area, Request, State, System};
 
-/// So many calls are tried for one that raises the variable, and then for one that does not lower it.
-const TRIES: usize = 4;
+/// Each domain is tried for a step, but at least and at most so many attempts are made.
+const TRIES: (usize, usize) = (8, 64);
 /// One call in so many is any that does not lower it, so that what the program holds is seen on the way.
 const ASIDE_ODDS: u8 = 8;
 /// A climb ends after so many calls in a row that do not raise it.
@@ -34,32 +34,44 @@ impl Climb {
 
     /// The next call, for a state as in [`Chooser::enabled`]. There is none once the variable stops rising.
     pub fn next(&mut self, chooser: &mut Chooser, state: &Assignment) -> Option<Call> {
-        let (state, place) = (chooser.adopt(state), self.place);
-        (chooser.walker.keeps_small, chooser.walker.simulator.questions_left) = (true, 0);
-        let here = height(&state[place]);
+        let (state, walker) = (chooser.adopt(state), &mut chooser.walker);
+        (walker.keeps_small, walker.simulator.questions_left) = (true, 0);
+        let (place, here) = (self.place, height(&state[self.place]));
         let rise = |step: &Step| height(&step.after(&state)[place]).cmp(&here);
-        let is_aside = chooser.walker.rng.u8(..ASIDE_ODDS) == 0;
-        let raising = (0..TRIES).filter(|_| !is_aside).find_map(|attempt| {
-            self.propose(chooser, &state, attempt).filter(|step| is_modest(step) && rise(step).is_gt())
-        });
-        let step = raising
-            .or_else(|| (0..TRIES).find_map(|_| chooser.step(&state).filter(|step| rise(step).is_ge())))?;
-        self.stalled += 1;
-        if rise(&step).is_gt() {
-            self.stalled = 0;
-            self.rung = if is_aside { self.rung.take() } else { Some(step.request.clone()) };
+        let is_aside = walker.rng.u8(..ASIDE_ODDS) == 0;
+        // The same call again comes first, so that among many counters it is one that rises.
+        let again = self.rung.as_ref().filter(|_| !is_aside).and_then(|rung| walker.take(&state, rung));
+        let raises = |step: &Step| !is_aside && rise(step).is_gt();
+        let step = (again.filter(|step| is_modest(step) && raises(step)))
+            .or_else(|| self.find(walker, &state, |area| !is_aside && area.changes.contains(&place), raises))
+            .or_else(|| self.find(walker, &state, |_| true, |step| rise(step).is_ge()))?;
+        self.stalled = if rise(&step).is_gt() { 0 } else { self.stalled + 1 };
+        if raises(&step) {
+            self.rung = Some(step.request.clone());
         }
-        (self.stalled <= PATIENCE).then(|| chooser.walker.simulator.system.call(&step.request))
+        (self.stalled <= PATIENCE).then(|| walker.simulator.system.call(&step.request))
     }
 
-    /// The same call again comes first, so that among many counters it is one that rises.
-    fn propose(&self, Chooser { walker, .. }: &mut Chooser, state: &State, attempt: usize) -> Option<Step> {
-        if let Some(rung) = self.rung.as_ref().filter(|_| attempt == 0) {
-            return walker.take(state, rung);
-        }
-        let areas = walker.simulator.system.areas.iter().filter(|area| area.changes.contains(&self.place));
-        let area = walker.rng.choice(areas.collect_vec())?;
-        walker.step_towards(state, area.goals.start)
+    /// A step that will do, in one of the domains that are wanted. Half the time it tends to have the
+    /// last rung's inputs.
+    fn find(
+        &self,
+        walker: &mut Walker,
+        state: &State,
+        is_wanted: impl Fn(&Area) -> bool,
+        will_do: impl Fn(&Step) -> bool,
+    ) -> Option<Step> {
+        let system = walker.simulator.system;
+        let mut areas =
+            system.areas.iter().filter(|area| area.domain.is_some() && is_wanted(area)).collect_vec();
+        walker.rng.shuffle(&mut areas);
+        let step = areas.iter().cycle().take(areas.len().clamp(TRIES.0, TRIES.1)).find_map(|area| {
+            let rung = self.rung.iter().filter(|_| walker.rng.bool());
+            walker.focus = rung.flat_map(|rung| system.typed_inputs(rung)).collect();
+            walker.step_towards(state, area.goals.start).filter(|step| is_modest(step) && will_do(step))
+        });
+        walker.focus.clear();
+        step
     }
 }
 

@@ -107,7 +107,7 @@ s.clear() if op == 'Reset' else s.update({call['k?']: s.get(call['k?'], 0) + 1})
 return {}";
     let scratch = Scratch::new();
     let path = scratch.write("hits.tex", spec).path("hits.tex").display().to_string();
-    run(&scratch, &path, "--max-steps 60000 --shrink-time 0", &program(wrapping)).exits(1).says("allowed 1");
+    run(&scratch, &path, "--max-steps 20000 --shrink-time 0", &program(wrapping)).exits(1).says("allowed 1");
 }
 
 #[test]
