@@ -225,7 +225,7 @@ impl<'c> Checker<'c> {
     fn learn(&mut self, row: &Row, case: &Case, residues: Vec<Residue>) -> Admission {
         let Stepper { catalog, solver, .. } = &mut self.stepper;
         let residues = residues.into_iter().map(|residue| Residue { cells: Vec::new(), ..residue }).collect();
-        let mut facts = Residue::either(residues, &[], catalog.model(), &mut self.knowledge).facts;
+        let mut facts = Residue::either(residues, &[], catalog.model().spec(), &mut self.knowledge).facts;
         let mut globals = case.globals(catalog.operation(case.op()));
         if !row.carriers.is_empty() {
             // The sets are this row's alone, while what it shows of the constants holds for every row.

@@ -30,6 +30,11 @@ impl Question {
         if refused { Question::Refusal } else { Question::Step }
     }
 
+    /// The quickest question that has the same answer, where the before-state may be known to be valid.
+    pub fn given(self, is_valid: bool) -> Question {
+        if self == Question::Step && is_valid { Question::Onward } else { self }
+    }
+
     pub fn predicate(self, model: &Model, operation: &Operation) -> Term {
         let ask = |question: Question| question.predicate(model, operation);
         let axioms = || {

@@ -1,6 +1,6 @@
 //! One operation's plans: the evaluator's answer to a question, for each pattern of known variables.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -70,9 +70,9 @@ impl<'c> Search<'c> {
         self.load(case.cells.iter().map(Cell::value), case.carriers);
     }
 
-    /// What the frame has for each given set.
-    pub fn carriers(&self) -> impl Iterator<Item = Option<&Value>> {
-        (self.operation.variables.len()..self.program.vars().len()).map(|slot| self.frame.get(slot))
+    /// The slots of the given sets.
+    pub fn carrier_slots(&self) -> Range<usize> {
+        self.operation.variables.len()..self.program.vars().len()
     }
 
     /// Whether any values of the variables that have none answer the question, if the evaluator can tell.

@@ -23,8 +23,8 @@ const MAX_VIEWS: usize = 1 << 16;
 #[derive(Default)]
 pub struct Shortcuts {
     by_pattern: FxHashMap<Key, Option<Shortcut>>,
-    /// What the last row that was not let through looked like.
-    pending: Option<(Key, View)>,
+    /// The first view since the last conclusion that has not passed before, and how many ways have had it.
+    pending: Option<(Key, View, usize)>,
 }
 
 type Key = (OpId, Question, Pattern);
@@ -34,7 +34,6 @@ type View = SmallVec<[Option<Value>; 8]>;
 struct Shortcut {
     /// For the predicate with each part that needs an unknown constant taken to be true.
     rest: Plan,
-    wanted: Vec<usize>,
     /// The largest terms within those parts that do not need one.
     windows: Vec<Window>,
     passed: FxHashSet<View>,
@@ -48,25 +47,59 @@ enum Window {
 impl Shortcuts {
     /// Whether the row in the frame is sure to pass in just one way. If so, its state is filled in.
     pub fn lets_through(&mut self, search: &mut Search, op: OpId, question: Question) -> bool {
+        let (count, mut way) = (search.carrier_slots().start, None);
+        let is_listed = self.list(search, op, question, |frame| {
+            let this: View = (0..count).map(|slot| frame.get(slot).cloned()).collect();
+            if *way.get_or_insert_with(|| this.clone()) == this {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        });
+        self.pending.take_if(|_| !is_listed);
+        let Some(values) = way.filter(|_| is_listed && self.pending.is_none()) else { return false };
+        values.into_iter().enumerate().for_each(|(slot, value)| search.frame.assign(slot, value));
+        true
+    }
+
+    /// Gives `found` each way in which the row in the frame may pass, and says whether it saw them all.
+    /// Each does pass, unless some are then [in doubt](Self::in_doubt).
+    pub fn list(
+        &mut self,
+        search: &mut Search,
+        op: OpId,
+        question: Question,
+        mut found: impl FnMut(&Frame) -> ControlFlow<()>,
+    ) -> bool {
         let key = (op, question, search::pattern(0..search.program.vars().len(), &search.frame));
         let Some(shortcut) =
             self.by_pattern.entry(key.clone()).or_insert_with(|| Shortcut::new(search, question))
         else {
             return false;
         };
-        let Some((mut view, values)) = shortcut.only_way(&mut search.frame) else { return false };
-        view.extend(search.carriers().map(Option::<&Value>::cloned));
-        if !shortcut.passed.contains(&view) {
-            self.pending = Some((key, view));
-            return false;
-        }
-        shortcut.wanted.iter().zip(values).for_each(|(&slot, value)| search.frame.assign(slot, value));
-        true
+        let carriers = search.carrier_slots();
+        let coverage = shortcut.rest.list(&mut search.frame, |frame| {
+            let view: Option<View> = shortcut.windows.iter().map(|window| window.value(frame)).collect();
+            let Some(mut view) = view else { return ControlFlow::Break(()) };
+            view.extend(carriers.clone().map(|slot| frame.get(slot).cloned()));
+            match &mut self.pending {
+                Some((first_key, first, alike)) if *first_key == key && *first == view => *alike += 1,
+                None if !shortcut.passed.contains(&view) => self.pending = Some((key.clone(), view, 1)),
+                _ => {}
+            }
+            found(frame)
+        });
+        coverage == Coverage::Complete
     }
 
-    /// Says whether the last row that was not let through has passed after all, read in that same way.
+    /// The number of ways that ask just what the first one in doubt does of the constants.
+    pub fn in_doubt(&self) -> usize {
+        self.pending.as_ref().map_or(0, |(.., alike)| *alike)
+    }
+
+    /// Says whether the ways in doubt have passed after all.
     pub fn conclude(&mut self, passed: bool) {
-        if let Some((key, view)) = self.pending.take().filter(|_| passed)
+        if let Some((key, view, _)) = self.pending.take().filter(|_| passed)
             && let Some(Some(shortcut)) = self.by_pattern.get_mut(&key)
         {
             if shortcut.passed.len() >= MAX_VIEWS {
@@ -100,24 +133,9 @@ impl Shortcut {
         };
         (!sees_hidden && !predicate.free_vars().iter().any(is_opaque)).then(|| Shortcut {
             rest: search.program.plan(&relaxed(&predicate, &constants), &wanted, &hidden),
-            wanted,
             windows: windows.iter().unique().map(compile).collect(),
             passed: FxHashSet::default(),
         })
-    }
-
-    /// The view and the wanted values, if the rest of the predicate has exactly one solution.
-    fn only_way(&self, frame: &mut Frame) -> Option<(View, View)> {
-        let mut way = None;
-        let coverage = self.rest.list(frame, |frame| {
-            let view: Option<View> = self.windows.iter().map(|window| window.value(frame)).collect();
-            let this =
-                view.map(|view| (view, self.wanted.iter().map(|&slot| frame.get(slot).cloned()).collect()));
-            let is_other = way.as_ref().is_some_and(|first| *first != this);
-            way = Some(this);
-            if is_other { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        way?.filter(|_| coverage == Coverage::Complete)
     }
 }
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::{Entry, Set};
+use super::{Entry, Set, Value};
 
 impl Set {
     pub fn union(&self, other: &Set) -> Set {
@@ -26,6 +26,16 @@ impl Set {
             return other.entries().fold(self.clone(), |set, entry| set.with(entry, false));
         }
         self.filter(|entry| !other.has(entry))
+    }
+
+    /// The elements that just one of the sets has, in order. What they share in memory costs nothing.
+    pub fn symmetric_difference(&self, other: &Set) -> Vec<Value> {
+        let mut found = Vec::new();
+        self.differences(other, |entry, _| {
+            found.push(entry.to_value());
+            true
+        });
+        found
     }
 
     pub fn is_subset(&self, other: &Set) -> bool {

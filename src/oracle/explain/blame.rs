@@ -63,6 +63,10 @@ impl Blame {
             (Blame::of(narrower, branch), narrower.snapshot())
         });
         let tried: Vec<_> = tried.collect();
+        if tried.iter().filter(|(blame, _)| blame.faults.is_empty()).count() > 1 && is_guard(disjunction) {
+            narrower.restore(&start);
+            return Blame { others: vec![disjunction.clone()], ..Blame::default() };
+        }
         let (blame, values) =
             tried.iter().min_by_key(|(blame, _)| blame.distance()).expect("there is a branch");
         narrower.restore(values);
@@ -73,7 +77,6 @@ impl Blame {
             return Blame { faults: vec![disjunction.clone()], ..Blame::default() };
         }
         let mut blame = blame.clone();
-
         let (guards, _) = blame.distance();
         if guards > 0 {
             let tied = tried.iter().filter(|(other, _)| other.distance().0 == guards);

@@ -80,7 +80,7 @@ impl Evidence<'_, '_> {
     }
 
     /// The values that a term has in the possible states.
-    fn possible(&mut self, term: &Term) -> Option<Vec<Value>> {
+    pub fn possible(&mut self, term: &Term) -> Option<Vec<Value>> {
         let cell = |case: &Case, var: &Var| Some(case.cells[self.slot(var)?].clone());
         if let [case] = self.cases[..] {
             let is_hidden =

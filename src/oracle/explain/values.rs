@@ -6,6 +6,7 @@ use zoracle_grammar::core::{Shape, Type};
 use zoracle_solver::Value;
 
 use crate::cells::{Codec, Notation};
+use crate::domains::terms;
 
 /// A longer text is cut short.
 const MAX_CHARS: usize = 100;
@@ -25,10 +26,7 @@ pub fn show(spec: &Spec, value: &Value, ty: &Type, shape: &Shape) -> String {
 }
 
 pub fn shortened(text: String) -> String {
-    match text.char_indices().nth(MAX_CHARS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text,
-    }
+    terms::shortened(text, MAX_CHARS)
 }
 
 /// `a`, `a or b`, `a, b or c`, or the first few and `…`.

@@ -186,7 +186,11 @@ impl Evidence<'_, '_> {
         let searched = (self.question == Question::Step)
             .then(|| self.allowed(var, false).or_else(|| self.allowed(var, true)));
         let searched = searched.flatten().filter(|(allowed, _)| !allowed.contains(&got));
-        let by_equation = || self.narrower().value(other_side(fault, var)?)?.map(|value| (vec![value], true));
+        let by_equation = || {
+            let side = other_side(fault, var)?;
+            let values = self.possible(side).filter(|values| !values.contains(&got));
+            Some((values.or_else(|| Some(vec![self.narrower().value(side)??]))?, true))
+        };
         let (allowed, is_all) = searched.or_else(by_equation)?;
         let subject =
             if other_side(fault, var).is_some() { String::new() } else { format!("for {}, ", var.name) };

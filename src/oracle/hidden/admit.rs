@@ -11,7 +11,7 @@ use zoracle_solver::{Assignment, Outcome, Truth, Value};
 use super::fact::Fact;
 use super::knowledge::Knowledge;
 use super::members::named_in;
-use super::solve::{Solver, carried};
+use super::solve::{Effort, Solver, carried};
 use crate::model::limited_sets;
 
 /// How many earlier facts are solved again, in turn, when a new one does not fit the witness.
@@ -48,7 +48,7 @@ impl Knowledge {
         let sets = new.iter().flat_map(|fact| &fact.sets).filter(|set| self.witness.contains_key(set));
         let mut sets: BTreeSet<Var> = sets.cloned().collect();
         let guessed = self.pinned(&new, globals, |_| true);
-        let mut admission = match solver.solve(&terms_of(&new), &guessed) {
+        let mut admission = match solver.attempt(&terms_of(&new), &guessed, effort(guessed != *globals)) {
             Outcome::Witness(changes) => Admission::Fits(changes),
             Outcome::Impossible(core) if guessed == *globals => Admission::Clash(clash(&core, &new, &[])),
             Outcome::Unknown(reason) if guessed == *globals => Admission::Unknown(reason),
@@ -107,7 +107,7 @@ impl Knowledge {
                 self.pinned(window(), &free, |symbol| outer.contains(symbol) || self.frozen.contains(symbol));
             let (terms, mut broken) = (terms_of(window()), Vec::new());
             for fixed in [&edge, &free].into_iter().skip(usize::from(size == 0 || edge == free)) {
-                match solver.solve_across_rows(&terms, fixed) {
+                match solver.attempt_across_rows(&terms, fixed, effort(*fixed != free)) {
                     Outcome::Witness(mut changes) => {
                         self.widen(
                             solver,
@@ -175,6 +175,10 @@ impl Knowledge {
         untrue.extend(untrue.is_empty().then(|| facts[facts.len() - 1]));
         untrue
     }
+}
+
+fn effort(is_guessed: bool) -> Effort {
+    if is_guessed { Effort::Hopeful } else { Effort::Full }
 }
 
 fn terms_of<'a>(facts: impl IntoIterator<Item = &'a Fact>) -> Vec<Term> {

@@ -7,6 +7,7 @@ use zoracle_solver::Theory;
 use super::Knowledge;
 use super::normal::{Normaliser, by_changes};
 use super::spread::spread;
+use super::table::Table;
 use crate::oracle::case::Cell;
 
 /// A value whose term is deeper than this keeps its symbol, and so starts afresh.
@@ -48,12 +49,13 @@ pub fn condense(
     parts.map(|fact| normaliser.normal(&fact)).filter(|fact| fact.as_bool() != Some(true)).unique().collect()
 }
 
-/// An equation that gives a fresh symbol a short term over other symbols, with its index.
+/// An equation that gives a fresh symbol a short term over other symbols or a table, with its index.
 fn definition(facts: &[Term], fresh: &[Var]) -> Option<(usize, Var, Term)> {
     let equations =
         facts.iter().enumerate().flat_map(|(at, fact)| fact.definitions().map(move |found| (at, found)));
     let mut usable = equations.filter(|(_, (symbol, value))| {
-        fresh.contains(symbol) && !value.free_vars().is_empty() && is_within(value, MAX_DEPTH)
+        let is_short = !value.free_vars().is_empty() && is_within(value, MAX_DEPTH);
+        fresh.contains(symbol) && (is_short || Table::of(value).is_some())
     });
     usable.next().map(|(at, (symbol, value))| (at, symbol.clone(), value.clone()))
 }

@@ -10,7 +10,7 @@ use zoracle_solver::{Assignment, Theory, Truth, Value};
 use super::admit::{Admission, WINDOWS};
 use super::fact::{Fact, Facts};
 use super::members::{Members, membership, named_in};
-use super::solve::{Solver, carried, whole};
+use super::solve::{Effort, Solver, carried, whole};
 use crate::model::{limited_sets, sets_within};
 use crate::oracle::case::Cell;
 use crate::rows::{Catalog, Row};
@@ -222,7 +222,7 @@ impl Knowledge {
             facts.iter().map(|fact| fact.term.clone()).chain([claim.term.negated()]).collect_vec();
         // What one row shows is worth a thorough proof, as it may well spare the solver all the others.
         let is_patient = claim.is_of_constants() || facts.iter().map(|fact| fact.row).all_equal();
-        solver.refutes(&otherwise, &settled, is_patient)
+        solver.refutes(&otherwise, &settled, if is_patient { Effort::Full } else { Effort::Hasty })
     }
 
     /// Whether enough has been added for [`tidy`](Self::tidy) to pay, given the cost of listing what is in use.

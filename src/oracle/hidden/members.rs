@@ -17,13 +17,13 @@ pub struct Members {
     /// For each carrier, a function from an element to the first row that named it.
     named: Vec<(Var, Set)>,
     /// The carriers of which every element is remembered, however many.
-    limited: Vec<Var>,
+    uncapped: Vec<Var>,
 }
 
 impl Members {
     pub fn new(catalog: &Catalog) -> Members {
         let named = catalog.limitable_sets().iter().map(|set| (set.clone(), Set::default())).collect();
-        Members { named, limited: Vec::new() }
+        Members { named, uncapped: Vec::new() }
     }
 
     /// The carriers that are not among the `known`.
@@ -57,13 +57,13 @@ impl Members {
 
     /// Whether rows may have named elements that are not remembered.
     pub fn has_lost_count(&self, set: &Var) -> bool {
-        self.of(set).is_some_and(|named| named.len() >= MAX_MEMBERS) && !self.limited.contains(set)
+        self.of(set).is_some_and(|named| named.len() >= MAX_MEMBERS) && !self.uncapped.contains(set)
     }
 
-    /// From now on, remembers every element of the sets that are `limited`.
+    /// From now on, remembers every element of the sets that a row has limited.
     pub fn keep_count(&mut self, is_limited: impl Fn(&Var) -> bool) {
-        let sets = self.open(&[]).filter(|set| is_limited(set) && !self.limited.contains(set));
-        self.limited.extend(sets.cloned().collect::<Vec<_>>());
+        let sets = self.open(&[]).filter(|set| is_limited(set) && !self.uncapped.contains(set));
+        self.uncapped.extend(sets.cloned().collect::<Vec<_>>());
     }
 
     pub fn includes(&self, set: &Var, elements: &Set) -> bool {
@@ -94,6 +94,13 @@ pub fn named_in(term: &Term) -> impl Iterator<Item = (Var, Value)> {
         (Kind::Element(name), Type::Given(set)) => Some((Var::carrier(set), Value::element(name.clone()))),
         _ => None,
     })
+}
+
+/// The elements of a given set within a value.
+pub fn elements_in(spec: &Spec, value: &Value, ty: &Type, set: &Var) -> Vec<Value> {
+    let mut found = Vec::new();
+    each_element(spec, value, ty, set, &mut |element| found.push(element.clone()));
+    found
 }
 
 fn each_element(spec: &Spec, value: &Value, ty: &Type, set: &Var, visit: &mut impl FnMut(&Value)) {

@@ -172,7 +172,8 @@ impl Narrower {
     }
 }
 
-/// The predicate without the `∃`s that it asserts. Their variables are added to `vars`.
+/// The predicate without the `∃`s that it asserts, whose variables are added to `vars`, and with an equation
+/// between two tuples or bindings as one for each part.
 fn open(term: &Term, vars: &mut Vec<Var>, memo: &mut FxHashMap<Term, Term>) -> Term {
     if let Some(done) = memo.get(term) {
         return done.clone();
@@ -182,6 +183,10 @@ fn open(term: &Term, vars: &mut Vec<Var>, memo: &mut FxHashMap<Term, Term>) -> T
         Kind::Op(op @ (Op::Implies | Op::If), args) => {
             let branches = args[1..].iter().map(|branch| open(branch, vars, memo));
             term.with_kind(Kind::Op(*op, [args[0].clone()].into_iter().chain(branches).collect()))
+        }
+        Kind::Op(Op::Eq, sides) if sides.iter().all(|side| matches!(side.as_op(), Some((Op::Tuple, _)))) => {
+            let parts = sides[0].children().zip(sides[1].children());
+            Term::and(parts.map(|(left, right)| open(&left.equals(right).at(term.span()), vars, memo)))
         }
         Kind::Bind(Binder::Exists, scope) => {
             let scope = scope.avoiding(|var| vars.contains(var));

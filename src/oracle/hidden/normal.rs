@@ -3,11 +3,11 @@
 //! After any number of transfers, unknown balances are still `bal ⊕ {a ↦ bal a + 7, b ↦ bal b - 7}`.
 //! Each row then adds only bounds on `bal a` or `bal b`, and not another link to a chain of equations.
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use zoracle_grammar::core::{Arrow, Kind, Op, Term, Type};
 
 use super::linear::gathered;
+use super::table::{elements, is_literal, pairs, worked_out};
 
 /// Rewrites terms to equal ones.
 pub struct Normaliser {
@@ -42,7 +42,10 @@ impl Normaliser {
             return done.clone();
         }
         let inner = term.map_children(|child| self.normal(child));
-        let normal = self.step(&inner).or_else(|| gathered(&inner)).map_or(inner, |new| new.at(term.span()));
+        let normal = worked_out(&inner)
+            .or_else(|| self.step(&inner))
+            .or_else(|| gathered(&inner))
+            .map_or(inner, |new| new.at(term.span()));
         self.done.insert(term.clone(), normal.clone());
         normal
     }
@@ -127,12 +130,7 @@ pub fn by_changes(fact: &Term) -> Option<(Term, Vec<Term>)> {
 impl<'t> Updated<'t> {
     fn of(term: &'t Term) -> Option<Updated<'t>> {
         let (Op::Override, [base, display]) = term.as_op()? else { return None };
-        let pairs = elements(display)?.iter().map(|pair| match pair.as_op()? {
-            (Op::Tuple, [key, value]) if is_literal(key) => Some((key, value)),
-            _ => None,
-        });
-        let pairs = pairs.collect::<Option<Vec<_>>>()?;
-        pairs.iter().map(|(key, _)| key).all_unique().then_some(Updated { base, pairs })
+        Some(Updated { base, pairs: pairs(display)? })
     }
 }
 
@@ -153,18 +151,4 @@ impl<'t> Edited<'t> {
 fn edit(op: Op, base: Term, elements: Vec<Term>) -> Term {
     let ty: Type = base.ty().clone();
     if elements.is_empty() { base } else { Term::op(op, [base, Term::op(Op::Set, elements, ty.clone())], ty) }
-}
-
-fn elements(display: &Term) -> Option<&[Term]> {
-    display.as_op().filter(|(op, _)| *op == Op::Set).map(|(_, elements)| elements)
-}
-
-/// Literals that differ as terms differ as values.
-fn is_literal(term: &Term) -> bool {
-    match term.kind() {
-        Kind::Int(_) | Kind::Element(_) => true,
-        Kind::Op(Op::Construct(_), args) => args.is_empty(),
-        Kind::Op(Op::Tuple, parts) => parts.iter().all(is_literal),
-        _ => false,
-    }
 }

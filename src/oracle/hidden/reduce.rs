@@ -6,7 +6,7 @@ use zoracle_solver::Truth;
 
 use super::condense::condense;
 use super::spread::spread;
-use super::{Knowledge, Narrower};
+use super::{Knowledge, Narrower, Residue};
 use crate::Model;
 use crate::model::{Operation, Role};
 use crate::oracle::Engine;
@@ -22,13 +22,6 @@ pub struct Reducer<'c> {
     /// The constants that constructors or recursive definitions use, with their slots.
     unseen: Vec<(usize, Var)>,
     pub narrower: Narrower,
-}
-
-/// The answer is yes exactly where the facts hold, and the variables are then as the cells say.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Residue {
-    pub facts: Vec<Term>,
-    pub cells: Vec<Cell>,
 }
 
 impl<'c> Reducer<'c> {
@@ -206,37 +199,4 @@ fn is_vast(set: &Term) -> bool {
             _
         ))
     )
-}
-
-impl Residue {
-    /// One residue that holds exactly where one of these does. Cells in which they differ get new
-    /// symbols. `vars` has a variable for each cell.
-    pub fn either(
-        mut residues: Vec<Residue>,
-        vars: &[Var],
-        model: &Model,
-        knowledge: &mut Knowledge,
-    ) -> Residue {
-        let mut cells = residues[0].cells.clone();
-        for (index, var) in vars.iter().enumerate() {
-            if residues.iter().all(|residue| residue.cells[index] == cells[index]) {
-                continue;
-            }
-            let symbol = knowledge.fresh(var);
-            for residue in &mut residues {
-                let value = residue.cells[index].term(model.spec(), &var.ty);
-                residue.facts.extend(value.map(|value| Term::var(&symbol).equals(&value)));
-            }
-            cells[index] = Cell::symbol(&symbol);
-        }
-        let mut facts = residues[0].facts.clone();
-        facts.retain(|fact| residues.iter().all(|residue| residue.facts.contains(fact)));
-        let own =
-            |residue: Residue| Term::and(residue.facts.into_iter().filter(|fact| !facts.contains(fact)));
-        let branches = residues.into_iter().map(own).collect_vec();
-        if branches.iter().all(|branch| branch.as_bool() != Some(true)) {
-            facts.push(Term::or(branches));
-        }
-        Residue { facts, cells }
-    }
 }

@@ -17,8 +17,9 @@ use crate::oracle::Engine;
 /// one row mostly follow from equations, while those of several rows are mostly choices.
 const MAX_PLANNED: usize = 12;
 const MAX_PLANNED_ACROSS_ROWS: usize = 2;
-/// The evaluator's budget for a question that is only worth a brief search.
+/// The evaluator's budget, and the solver's, for a question that is only worth a brief search.
 const HASTY_STEPS: u32 = 20_000;
+const HASTY_SOLVER_STEPS: u64 = 200_000;
 /// So many of the solver's answers are remembered.
 const MAX_REMEMBERED: usize = 1024;
 
@@ -26,13 +27,22 @@ const MAX_REMEMBERED: usize = 1024;
 pub struct Solver<'c> {
     pub model: &'c Model,
     pub engine: Engine,
-    is_hasty: bool,
-    answers: FxHashMap<(Vec<Term>, bool), Outcome>,
+    effort: Effort,
+    answers: FxHashMap<(Vec<Term>, Effort), Outcome>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Effort {
+    /// The cheap engines, for a while.
+    Hasty,
+    /// The same without proofs, for facts that rest on a guess and so prove nothing.
+    Hopeful,
+    Full,
 }
 
 impl<'c> Solver<'c> {
     pub fn new(model: &'c Model, engine: Engine) -> Solver<'c> {
-        Solver { model, engine, is_hasty: false, answers: FxHashMap::default() }
+        Solver { model, engine, effort: Effort::Full, answers: FxHashMap::default() }
     }
 
     /// Can the facts be true together, with the values in `fixed`? A witness gives the other
@@ -41,9 +51,14 @@ impl<'c> Solver<'c> {
         self.solve_for(&[], facts, fixed)
     }
 
-    /// As [`solve`](Self::solve), for facts from several rows.
-    pub fn solve_across_rows(&mut self, facts: &[Term], fixed: &Assignment) -> Outcome {
-        self.answer(&[], facts, fixed, MAX_PLANNED_ACROSS_ROWS)
+    /// As [`solve`](Self::solve), with no more than this effort.
+    pub fn attempt(&mut self, facts: &[Term], fixed: &Assignment, effort: Effort) -> Outcome {
+        self.with_effort(effort, |solver| solver.solve(facts, fixed))
+    }
+
+    /// As [`attempt`](Self::attempt), for facts from several rows.
+    pub fn attempt_across_rows(&mut self, facts: &[Term], fixed: &Assignment, effort: Effort) -> Outcome {
+        self.with_effort(effort, |solver| solver.answer(&[], facts, fixed, MAX_PLANNED_ACROSS_ROWS))
     }
 
     /// As [`solve`](Self::solve), with values for these symbols even if no fact mentions them.
@@ -65,12 +80,16 @@ impl<'c> Solver<'c> {
         outcome
     }
 
-    /// Whether the facts are shown not to be true together. Unless `is_patient`, the search is brief.
-    pub fn refutes(&mut self, facts: &[Term], fixed: &Assignment, is_patient: bool) -> bool {
-        self.is_hasty = !is_patient;
-        let outcome = self.solve_across_rows(facts, fixed);
-        self.is_hasty = false;
-        matches!(outcome, Outcome::Impossible(_))
+    /// Whether the facts are shown not to be true together.
+    pub fn refutes(&mut self, facts: &[Term], fixed: &Assignment, effort: Effort) -> bool {
+        matches!(self.attempt_across_rows(facts, fixed, effort), Outcome::Impossible(_))
+    }
+
+    fn with_effort(&mut self, effort: Effort, solve: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        self.effort = effort;
+        let outcome = solve(self);
+        self.effort = Effort::Full;
+        outcome
     }
 
     fn by_evaluator(&self, facts: &[Term], symbols: &[Var], fixed: &Assignment) -> Option<Outcome> {
@@ -92,7 +111,7 @@ impl<'c> Solver<'c> {
         let vars = symbols.iter().chain(fixed.keys()).cloned().collect_vec();
         let program = Program::new(&self.model.theory, &vars);
         let mut frame = program.frame();
-        frame.limit_steps(if self.is_hasty { HASTY_STEPS } else { u32::MAX });
+        frame.limit_steps(if self.effort == Effort::Full { u32::MAX } else { HASTY_STEPS });
         (symbols.len()..).zip(fixed.values()).for_each(|(slot, value)| frame.set(slot, value.clone()));
         let plan = program.plan(&Term::and(facts.to_vec()), &(0..symbols.len()).collect_vec(), &[]);
         let mut witness = Assignment::new();
@@ -129,12 +148,14 @@ impl<'c> Solver<'c> {
         }
         let given = [Term::and(equations.clone()), Term::tuple(symbols.iter().map(Term::var).collect())];
         let question = [facts, &given].concat();
-        let answer = self.answers.entry((question, self.is_hasty)).or_insert_with(|| {
+        let answer = self.answers.entry((question, self.effort)).or_insert_with(|| {
             let vars =
                 symbols.iter().chain(equations.iter().flat_map(Term::free_vars)).cloned().collect_vec();
             let session = || Session::new(theory, &vars, &equations, settings);
-            if self.is_hasty {
-                return session().hasty().decide(facts);
+            match self.effort {
+                Effort::Hasty => return session().hasty().within(HASTY_SOLVER_STEPS).decide(facts),
+                Effort::Hopeful => return session().hasty().only_searching().decide(facts),
+                Effort::Full => {}
             }
             let encoded = (self.engine == Engine::Smt).then(|| session().unreduced().decide(facts));
             encoded

@@ -7,6 +7,7 @@ use zoracle_grammar::core::Type;
 use zoracle_solver::Value;
 
 use super::damage::Clues;
+use super::hindsight::MAX_LISTED;
 use super::layout::{State, adopting, forgetting, with_cells};
 use super::listing::MAX_STATES;
 use super::{Run, Tracker};
@@ -77,7 +78,7 @@ impl Tracker<'_> {
     }
 
     /// The call with its inputs alone.
-    fn request(&self, call: &Call) -> Call {
+    pub(super) fn request(&self, call: &Call) -> Call {
         let variables = self.stepper.catalog.operation(call.op).variables.iter().zip(&call.values);
         let inputs = variables.map(|(each, value)| value.clone().filter(|_| each.role == Role::Input));
         Call { op: call.op, values: inputs.collect() }
@@ -102,10 +103,10 @@ impl Tracker<'_> {
             Some((*place, Cell::Known(self.knowledge.guess(theory, cell.hidden()?)?)))
         };
         let states = with_cells(states, &constants.iter().filter_map(guess).collect_vec());
-        self.listing.clear();
+        let most = if run.has_choices { MAX_LISTED } else { MAX_STATES };
+        self.listing.clear(most);
         self.listing.add(&mut self.stepper, &self.layout, &states, (call, question), &run.carriers)?;
-        Some(with_cells(&self.listing.states(&states), &constants))
-            .filter(|states| states.len() <= MAX_STATES)
+        Some(with_cells(&self.listing.states(&states), &constants)).filter(|states| states.len() <= most)
     }
 
     /// The hidden places on which the diagnosis rests, with those that an invariant ties to them.

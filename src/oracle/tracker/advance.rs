@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 use smallvec::SmallVec;
-use zoracle_grammar::core::Term;
-use zoracle_solver::Assignment;
+use zoracle_grammar::core::{Term, Var};
+use zoracle_solver::{Assignment, Value};
 
 use super::layout::State;
 use super::listing::MAX_STATES;
+use super::trail::Trail;
 use super::{Run, Tracker};
 use crate::model::Role;
 use crate::oracle::Engine;
@@ -16,7 +17,7 @@ use crate::oracle::question::Question;
 use crate::rows::{Call, Row};
 
 /// A call, and the question that it must answer to explain a row.
-type Reading<'r> = (&'r Call, Question);
+pub type Reading<'r> = (&'r Call, Question);
 
 type Readings<'r> = SmallVec<[Reading<'r>; 2]>;
 
@@ -24,6 +25,16 @@ type Readings<'r> = SmallVec<[Reading<'r>; 2]>;
 pub enum Stuck {
     Clash(Clash),
     Unknown(String),
+    /// The trail cannot take its last step. No run can, if this has a row from which on the rows clash.
+    Astray(Box<Trail>, Option<u64>),
+}
+
+/// A step over symbols: it can be taken exactly where the facts hold, and leads to these states.
+pub struct Reduction<'r> {
+    pub facts: Vec<Term>,
+    pub states: Vec<State>,
+    explaining: Readings<'r>,
+    globals: Assignment,
 }
 
 impl Tracker<'_> {
@@ -63,16 +74,40 @@ impl Tracker<'_> {
         readings: &[Reading<'r>],
         row: u64,
     ) -> Result<Readings<'r>, Stuck> {
-        match (self.options.engine == Engine::Auto).then(|| self.by_listing(run, readings, row)).flatten() {
-            Some(explaining) if explaining.is_empty() => Err(Stuck::Clash(Clash::default())),
-            Some(explaining) => Ok(explaining),
+        let trail = match run.trail.take() {
+            Some(trail) => *trail,
+            None if let Some(listed) = self.by_listing(run, readings, row, MAX_STATES) => return listed,
+            None if let Some(trail) = self.start_trail(run, readings) => trail,
+            None if self.learn_of_constants(run, readings, row)
+                && let Some(listed) = self.by_listing(run, readings, row, MAX_STATES) =>
+            {
+                return listed;
+            }
             None => {
-                let is_one_way = readings.len() == 1 && run.states.len() == 1;
+                let is_one_way = readings.len() == 1 && self.listing.is_one_way_in_doubt();
                 let explaining = self.by_symbols(run, readings, row);
                 self.listing.shortcuts.conclude(is_one_way && explaining.is_ok());
-                explaining
+                return explaining;
             }
+        };
+        self.by_trail(run, trail, readings, row).map(|()| readings.into())
+    }
+
+    /// Where several ways all ask the same of the constants, learns that from the first. The others then
+    /// need no symbols either.
+    fn learn_of_constants(&mut self, run: &Run, readings: &[Reading], row: u64) -> bool {
+        let (&[(call, question)], Some((before, after))) = (readings, self.listing.stand_in(&run.states))
+        else {
+            return false;
+        };
+        let mut call = call.clone();
+        for &(slot, place) in &self.layout.links(call.op).writes {
+            call.values[slot] = after[place].value().cloned();
         }
+        let mut alone = Run { states: vec![before], carriers: run.carriers.clone(), ..Run::default() };
+        let fits = self.by_symbols(&mut alone, &[(&call, question)], row).is_ok();
+        self.listing.shortcuts.conclude(fits);
+        fits
     }
 
     fn shows_only_state(&self, call: &Call) -> bool {
@@ -80,21 +115,29 @@ impl Tracker<'_> {
         shown.all(|(each, _)| !matches!(each.role, Role::Input | Role::Output))
     }
 
-    fn by_listing<'r>(&mut self, run: &mut Run, readings: &[Reading<'r>], row: u64) -> Option<Readings<'r>> {
-        self.listing.clear();
+    /// Gives nothing, and leaves the run as it is, unless the evaluator can list the `most` states or fewer.
+    pub(super) fn by_listing<'r>(
+        &mut self,
+        run: &mut Run,
+        readings: &[Reading<'r>],
+        row: u64,
+        most: usize,
+    ) -> Option<Result<Readings<'r>, Stuck>> {
+        (self.options.engine == Engine::Auto).then(|| self.listing.clear(most))?;
         let mut explaining = Readings::new();
         for &(call, question) in readings {
-            let asked = if question == Question::Step && run.is_valid { Question::Onward } else { question };
+            let asked = question.given(run.is_valid);
             if self.listing.add(&mut self.stepper, &self.layout, &run.states, (call, asked), &run.carriers)? {
                 explaining.push((call, question));
             }
         }
-        let Some(&(call, _)) = explaining.first() else { return Some(explaining) };
-        let uncertain = uncertain(&run.states);
+        let Some(&(call, _)) = explaining.first() else { return Some(Err(Stuck::Clash(Clash::default()))) };
+        let (uncertain, count) = (uncertain(&run.states), run.states.len());
         self.listing.apply(&mut run.states)?;
+        run.has_choices |= run.states.len() > count;
         let revealed =
             uncertain.into_iter().filter(|&place| run.states.iter().map(|state| &state[place]).all_equal());
-        for place in self.listing.changes.iter().map(|(place, _)| *place).chain(revealed) {
+        for place in self.listing.changes.iter().map(|(place, _)| *place).dedup().chain(revealed) {
             run.history.note(
                 place,
                 &self.layout.vars[place],
@@ -103,39 +146,19 @@ impl Tracker<'_> {
                 row,
             );
         }
-        Some(explaining)
+        Some(Ok(explaining))
     }
 
-    fn by_symbols<'r>(
+    pub(super) fn by_symbols<'r>(
         &mut self,
         run: &mut Run,
         readings: &[Reading<'r>],
         row: u64,
     ) -> Result<Readings<'r>, Stuck> {
         self.resolve(&mut run.states);
-        let (mut explaining, mut residues, mut globals) = (Readings::new(), Vec::new(), Assignment::new());
-        for &(call, question) in readings {
-            let (links, count) = (self.layout.links(call.op), residues.len());
-            for state in &run.states {
-                let Some(case) = self.layout.case(state, call, &run.carriers) else { continue };
-                let Some(Residue { facts, cells }) =
-                    self.stepper.reduce(&case, question, &mut self.knowledge)
-                else {
-                    continue;
-                };
-                let mut next = state.clone();
-                links
-                    .reads
-                    .iter()
-                    .chain(&links.writes)
-                    .for_each(|&(slot, place)| next[place] = cells[slot].clone());
-                residues.push(Residue { facts, cells: next });
-                globals = case.globals(self.stepper.catalog.operation(call.op));
-            }
-            explaining.extend((residues.len() > count).then_some((call, question)));
-        }
-        let Some(&(call, _)) = explaining.first() else { return Err(Stuck::Clash(Clash::default())) };
-        let (facts, mut states) = self.combine(residues);
+        let Reduction { facts, mut states, explaining, globals } =
+            self.reduce(&run.states, readings, &run.carriers).ok_or(Stuck::Clash(Clash::default()))?;
+        let call = explaining[0].0;
         self.keep_sets_apart(run, &facts)?;
         match self.knowledge.learn(&mut self.stepper.solver, facts, &globals, row) {
             Admission::Fits(_) => self.resolve(&mut states),
@@ -152,6 +175,38 @@ impl Tracker<'_> {
         }
         run.states = states;
         Ok(explaining)
+    }
+
+    /// Gives nothing where the known values alone rule the step out.
+    pub(super) fn reduce<'r>(
+        &mut self,
+        states: &[State],
+        readings: &[Reading<'r>],
+        carriers: &[(Var, Value)],
+    ) -> Option<Reduction<'r>> {
+        let (mut explaining, mut residues, mut globals) = (Readings::new(), Vec::new(), Assignment::new());
+        for &(call, question) in readings {
+            let (links, count) = (self.layout.links(call.op), residues.len());
+            for state in states {
+                let Some(case) = self.layout.case(state, call, carriers) else { continue };
+                let Some(Residue { facts, cells }) =
+                    self.stepper.reduce(&case, question, &mut self.knowledge)
+                else {
+                    continue;
+                };
+                let mut next = state.clone();
+                links
+                    .reads
+                    .iter()
+                    .chain(&links.writes)
+                    .for_each(|&(slot, place)| next[place] = cells[slot].clone());
+                residues.push(Residue { facts, cells: next });
+                globals = case.globals(self.stepper.catalog.operation(call.op));
+            }
+            explaining.extend((residues.len() > count).then_some((call, question)));
+        }
+        let (facts, states) = (!residues.is_empty()).then(|| self.combine(residues))?;
+        Some(Reduction { facts, states, explaining, globals })
     }
 
     /// Facts are read against the sets of the run at hand. So once some depend on one run's sets, a run with
@@ -186,7 +241,7 @@ impl Tracker<'_> {
         }
         let vars = self.layout.vars.iter().cloned().collect_vec();
         let Residue { facts, cells } =
-            Residue::either(residues, &vars, self.stepper.catalog.model(), &mut self.knowledge);
+            Residue::either(residues, &vars, self.stepper.catalog.model().spec(), &mut self.knowledge);
         (facts, vec![cells])
     }
 

@@ -74,9 +74,12 @@ impl Tracker<'_> {
     /// The rows that showed given sets whole, unless the case is wrong whatever those are.
     fn sets_at_fault(&mut self, run: &Run, row: &Row, case: &Case) -> String {
         let earlier = run.carriers.iter().filter_map(|(set, _)| self.knowledge.equation(set)).collect_vec();
+        if earlier.is_empty() {
+            return String::new();
+        }
         let search = self.stepper.search(case.op());
         search.load_case(&Case { carriers: &row.carriers, ..case.clone() });
-        if earlier.is_empty() || search.exists(Question::of_row(row.refused)) == Some(false) {
+        if search.exists(Question::of_row(row.refused)) == Some(false) {
             return String::new();
         }
         Clash { new: Vec::new(), earlier }.words(self.stepper.catalog.model())

@@ -17,8 +17,8 @@ use crate::rows::Call;
 
 /// With more possible states than this, a run describes them by symbols instead.
 pub const MAX_STATES: usize = 256;
-/// Different ways often lead to one state, so more ways than states are tried.
-const MAX_WAYS: usize = 8 * MAX_STATES;
+/// Different ways often lead to one state, so this many are tried for each state that there is room for.
+const WAYS_PER_STATE: usize = 8;
 
 /// The ways to take one step. Its buffers are reused, so that a step with one way allocates nothing.
 #[derive(Default)]
@@ -27,10 +27,15 @@ pub struct Listing {
     ways: Vec<(usize, Range<usize>)>,
     pub changes: Vec<(usize, Value)>,
     pub shortcuts: Shortcuts,
+    /// The number of states that there is room for.
+    most: usize,
+    /// Whether the last call's ways were all seen, though some may not fit the constants.
+    pub is_complete: bool,
 }
 
 impl Listing {
-    pub fn clear(&mut self) {
+    pub fn clear(&mut self, most: usize) {
+        (self.most, self.is_complete) = (most, false);
         self.ways.clear();
         self.changes.clear();
         self.shortcuts.conclude(false);
@@ -47,6 +52,7 @@ impl Listing {
         carriers: &[(Var, Value)],
     ) -> Option<bool> {
         let (links, count) = (layout.links(call.op), self.ways.len());
+        self.is_complete = false;
         for (index, state) in states.iter().enumerate() {
             if !links.agrees(call, state)? {
                 continue;
@@ -58,19 +64,44 @@ impl Listing {
             let open = if symbols().next().is_some() { search.relevant(question).1 } else { &[] };
             let mut needed = symbols().filter(|(slot, _)| open.contains(slot)).peekable();
             if needed.peek().is_none() {
-                let coverage =
+                let mut coverage =
                     search.list(question, Want::State, |frame| self.note(frame, links, index, state));
+                // Simplifying may solve for a variable whose declaration was the one way to list a choice.
+                if let (Coverage::Partial(_), Question::Onward, None) =
+                    (&coverage, question, symbols().next())
+                {
+                    coverage = search
+                        .list(Question::Step, Want::State, |frame| self.note(frame, links, index, state));
+                }
                 (coverage == Coverage::Complete).then_some(())?;
             } else {
                 let is_constant = |(slot, symbol): (usize, &Term)| {
                     symbol.as_var().is_some_and(Var::is_global) && slot < links.constants
                 };
-                (needed.all(is_constant) && self.shortcuts.lets_through(search, call.op, question))
-                    .then_some(())?;
-                self.note(&search.frame, links, index, state).continue_value()?;
+                needed.all(is_constant).then_some(())?;
+                let mut shortcuts = std::mem::take(&mut self.shortcuts);
+                let is_listed =
+                    shortcuts.list(search, call.op, question, |frame| self.note(frame, links, index, state));
+                self.shortcuts = shortcuts;
+                is_listed.then_some(())?;
             }
         }
-        Some(self.ways.len() > count)
+        self.is_complete = true;
+        (self.shortcuts.in_doubt() == 0).then_some(self.ways.len() > count)
+    }
+
+    /// Whether there is one way, which may not fit the constants.
+    pub fn is_one_way_in_doubt(&self) -> bool {
+        self.is_complete && self.ways.len() == 1 && self.shortcuts.in_doubt() == 1
+    }
+
+    /// The states before and after the first of several ways, if the constants must fit all or none of them.
+    pub fn stand_in(&self, from: &[State]) -> Option<(State, State)> {
+        let [(index, changes), _, ..] = &self.ways[..] else { return None };
+        let (before, mut after) = (from[*index].clone(), from[*index].clone());
+        change(&mut after, &self.changes[changes.clone()]);
+        let is_alike = self.is_complete && self.shortcuts.in_doubt() == self.ways.len();
+        (is_alike && !before.contains(&Cell::Open)).then_some((before, after))
     }
 
     /// Adds the way that stands in the frame, and stops when there are too many.
@@ -82,7 +113,19 @@ impl Listing {
             self.changes.extend(changed.map(|value| (place, value.clone())));
         }
         self.ways.push((index, start..self.changes.len()));
-        if self.ways.len() > MAX_WAYS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if self.ways.len() > WAYS_PER_STATE * self.most {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+
+    pub fn ways(&self) -> usize {
+        self.ways.len()
+    }
+
+    pub fn is_crowded(&self) -> bool {
+        self.ways.len() > self.most
     }
 
     /// Replaces the states with those that the ways lead to, unless those are too many.
@@ -92,7 +135,7 @@ impl Listing {
             states.truncate(1);
             change(&mut states[0], &self.changes);
         } else {
-            *states = Some(self.states(states)).filter(|next| next.len() <= MAX_STATES)?;
+            *states = Some(self.states(states)).filter(|next| next.len() <= self.most)?;
         }
         Some(())
     }

@@ -1,18 +1,23 @@
 //! Following runs of the spec through rows that may show little of the state.
 //!
 //! A run keeps every state that it may be in. While those are few they are a list (`listing`). Where
-//! they are not, the variables concerned become symbols, with facts that describe them (`advance`).
+//! they are not, the variables concerned become symbols, with facts that describe them (`advance`). But
+//! where hidden choices leave many collections, it follows one choice and revises that at need (`trail`).
 
 mod accounts;
 mod advance;
 mod damage;
 mod determine;
+mod difference;
 mod failure;
+mod hindsight;
 mod history;
 mod layout;
 mod listing;
 mod outlook;
 mod recovery;
+mod revise;
+mod trail;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -31,6 +36,7 @@ use determine::Patience;
 use history::History;
 use layout::{Layout, Links, State, adopting};
 use listing::Listing;
+use trail::Trail;
 
 /// Judges the rows of one log, in order, as runs. A row belongs to the run that its `_trace` names.
 pub struct Tracker<'c> {
@@ -45,6 +51,8 @@ pub struct Tracker<'c> {
     is_carried: Vec<bool>,
     /// The carried sets of the first run whose facts depend on them, and may reach a constant of all runs.
     sets_in_facts: Vec<(Var, Value)>,
+    /// Whether a trail has made up elements of a given set.
+    has_secrets: bool,
     /// For each place in the state.
     patience: Vec<Patience>,
     /// The initial state without the constants, once it has turned out to be the only one.
@@ -64,6 +72,9 @@ struct Run {
     is_shaken: bool,
     /// The failing row after which the hidden state was presumed.
     guessed_since: Option<u64>,
+    /// Whether some step has had several outcomes, so that the states are more than accounts of faults.
+    has_choices: bool,
+    trail: Option<Box<Trail>>,
 }
 
 impl<'c> Tracker<'c> {
@@ -81,6 +92,7 @@ impl<'c> Tracker<'c> {
             runs: IndexMap::default(),
             is_carried: vec![false; catalog.model().theory.loose().len()],
             sets_in_facts: Vec::new(),
+            has_secrets: false,
         }
     }
 
@@ -101,10 +113,18 @@ impl<'c> Tracker<'c> {
         let index = self.runs.get_index_of(&row.trace);
         let index = index.unwrap_or_else(|| self.runs.insert_full(row.trace.clone(), Run::default()).0);
         let mut run = std::mem::take(&mut self.runs[index]);
-        let other_set = self.other_set(&run, row);
+        let (other_set, limited) = (self.other_set(&run, row), self.sets_limited());
         let mut judgement = self.prepare(&mut run, row).unwrap_or_else(|| self.judge(&mut run, row));
         if let Some(reason) = other_set {
             judgement = Judgement::new(self.stepper.catalog, row, None, Verdict::Fail, reason);
+        }
+        if judgement.passed()
+            && limited.is_some()
+            && self.sets_limited() > limited
+            && self.runs.values().any(|other| other.trail.is_some())
+        {
+            let reason = "it limits a given set, and another run holds elements that no row names; give the set with --set";
+            judgement = Judgement::new(self.stepper.catalog, row, None, Verdict::Unknown, reason.into());
         }
         let judgement = self.stepper.with_members(judgement, row, &run.carriers, &mut self.knowledge);
         self.runs[index] = run;
@@ -118,7 +138,8 @@ impl<'c> Tracker<'c> {
     /// One state that a run may be in, with its constants: a guess, unless it is the only one. The
     /// variables have no primes, and those of which nothing is known are left out.
     pub fn possible_state(&self, trace: Option<&str>) -> Assignment {
-        let state = self.runs.get(&trace.map(Name::from)).into_iter().flat_map(|run| &run.states[0]);
+        let run = self.runs.get(&trace.map(Name::from)).into_iter();
+        let state = run.flat_map(|run| run.trail.as_deref().map_or(&run.states[0], Trail::state));
         let value = |cell: &Cell| {
             cell.value()
                 .cloned()
@@ -187,6 +208,7 @@ impl<'c> Tracker<'c> {
         let start = Row::of(catalog.init(), vec![None; catalog.operation(catalog.init()).variables.len()]);
         let (verdict, reason) = match self.advance(run, &start).err()? {
             Stuck::Unknown(reason) => (Verdict::Unknown, format!("no initial state was found: {reason}")),
+            Stuck::Astray(..) => (Verdict::Unknown, "no initial state was found".into()),
             Stuck::Clash(clash) => (
                 Verdict::Fail,
                 format!("there is no initial state: {}", self.diagnose(run, &start, clash).0.reason),
@@ -227,6 +249,7 @@ impl<'c> Tracker<'c> {
                 self.lose_track(run, row, &[]);
                 Judgement::new(catalog, row, None, Verdict::Unknown, reason)
             }
+            Stuck::Astray(trail, since) => self.judge_astray(run, row, *trail, since),
             Stuck::Clash(clash) => {
                 let (diagnosis, cases) = self.diagnose(run, row, clash);
                 let judgement = diagnosis.judgement(row, &cases, &mut self.stepper, &mut self.observer);

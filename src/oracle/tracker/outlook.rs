@@ -1,6 +1,6 @@
 //! What can be said of a call before it is made. These questions are about the run with no `_trace`.
 
-use super::Tracker;
+use super::{Run, Tracker};
 use crate::oracle::hidden::Admission;
 use crate::oracle::question::Question;
 use crate::rows::Call;
@@ -9,7 +9,7 @@ impl Tracker<'_> {
     /// False where the call's precondition is false in every state that the run may be in.
     pub fn may_accept(&mut self, call: &Call) -> bool {
         let Some(run) = self.runs.get(&None) else { return true };
-        let question = if run.is_valid { Question::Onward } else { Question::Step };
+        let question = Question::Step.given(run.is_valid);
         let mut cases = run.states.iter().filter_map(|state| self.layout.case(state, call, &run.carriers));
         cases.any(|case| {
             !matches!(self.stepper.ask(&case, question, &mut self.knowledge), Admission::Clash(_))
@@ -18,7 +18,8 @@ impl Tracker<'_> {
 
     /// Whether the run may be in another state than [`possible_state`](Self::possible_state).
     pub fn is_uncertain(&self) -> bool {
-        let states = self.runs.get(&None).map_or(&[][..], |run| &run.states);
-        states.len() > 1 || states.iter().flatten().any(|cell| cell.hidden().is_some())
+        self.runs.get(&None).is_some_and(|Run { states, trail, .. }| {
+            trail.is_some() || states.len() > 1 || states.iter().flatten().any(|cell| cell.hidden().is_some())
+        })
     }
 }

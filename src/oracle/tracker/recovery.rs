@@ -24,18 +24,21 @@ impl Tracker<'_> {
         let may_do_anything =
             row.starts_run || diagnosis.verdict == Verdict::Outside && self.options.allow_outside;
         let intact = (!may_do_anything).then(|| self.if_state_was_right(run, call, row.refused)).flatten();
+        let most = match run.guessed_since {
+            None => MAX_STATES,
+            Some(_) if run.states[0].iter().filter_map(Cell::value).any(is_bulky) => MAX_ACCOUNTS / 4,
+            Some(_) => MAX_ACCOUNTS,
+        };
         let mut states = intact.map_or_else(Vec::new, |intact| {
-            let damaged = self.if_state_was_wrong(run, (call, Question::of_row(row.refused)), diagnosis);
+            let mut damaged = self.if_state_was_wrong(run, (call, Question::of_row(row.refused)), diagnosis);
+            damaged.truncate(if run.has_choices { most } else { usize::MAX });
             self.as_recorded(&intact.into_iter().interleave(damaged).collect_vec(), run, call)
         });
+        // To drop a state that the spec itself allows would be to fail a later row that is right.
+        states.truncate(if run.has_choices { usize::MAX } else { most });
         if states.is_empty() {
             return self.lose_track(run, row, &self.suspects(call, diagnosis));
         }
-        states.truncate(match run.guessed_since {
-            None => MAX_STATES,
-            Some(_) if states[0].iter().filter_map(Cell::value).any(is_bulky) => MAX_ACCOUNTS / 4,
-            Some(_) => MAX_ACCOUNTS,
-        });
         self.resume(run, states, call, row.number);
         if self.layout.links(call.op).writes.iter().any(|&(slot, _)| call.values[slot].is_none()) {
             run.guessed_since = Some(row.number);
@@ -44,6 +47,7 @@ impl Tracker<'_> {
 
     /// Forgets the suspects and whatever the row's call may have changed, and takes what it records.
     pub(super) fn lose_track(&mut self, run: &mut Run, row: &Row, suspects: &[usize]) {
+        run.trail = None;
         let everything = (self.is_carried.len()..self.layout.vars.len()).collect_vec();
         let (blank, calls) = (forgetting(&run.states, &everything), row.calls.as_deref().unwrap_or_default());
         let Some(call) = calls.first() else {
@@ -84,7 +88,7 @@ impl Tracker<'_> {
     }
 
     /// The places that some branch of the call's operation changes.
-    fn changeable(&self, call: &Call) -> Vec<usize> {
+    pub(super) fn changeable(&self, call: &Call) -> Vec<usize> {
         let catalog = self.stepper.catalog;
         let unchanged = question::unchanged(catalog.model(), catalog.operation(call.op));
         let places = self.layout.links(call.op).writes.iter().map(|&(_, place)| place);

@@ -1,5 +1,6 @@
 //! `trace`: rows as runs, with hidden state.
 
+mod choices;
 mod random;
 
 use itertools::Itertools;
