@@ -163,8 +163,33 @@ fn what_a_row_shows_of_a_constant_rests_on_the_set_that_it_carries() {
         {"_op":"Tell","m!":4} => fail
         {"_op":"Tell","m!":5} => pass"#;
     judge("check", spec, tables);
-    let runs = r#"{"_trace":1,"_op":"All","X":["a"],"f?":{"a":1}}
-        {"_trace":2,"_op":"All","X":["a","b"],"f?":{"a":3,"b":4}}"#;
-    let judged = zoracle::trace(&Model::from_text(spec, &Default::default()).unwrap(), runs.lines()).unwrap();
-    assert_eq!(judged.iter().map(|row| row.verdict.word()).collect::<Vec<_>>(), ["pass", "unknown"]);
+    let runs = r#"
+        {"_trace":1,"_op":"All","X":["a"],"f?":{"a":1}} => pass
+        {"_trace":2,"_op":"All","X":["a","b"],"f?":{"a":3,"b":4}} => pass
+        {"_trace":3,"_op":"Tell","m!":4} => fail
+        {"_trace":3,"_op":"Tell","m!":5} => pass"#;
+    judge("trace", spec, runs);
+}
+
+#[test]
+fn a_row_may_carry_one_set_and_limit_another() {
+    let spec = r"\begin{zed} [X, Y] \also Load \defs [f? : X \fun Y; n! : \nat | n! = \# f?] \also
+        Fill \defs [g? : Y \fun \nat; h? : X \fun \nat] \end{zed}";
+    let log = r#"
+        {"_trace":1,"_op":"Load","X":["a"],"f?":{"a":"y"},"n!":1} => pass
+        {"_trace":2,"_op":"Fill","X":["a","b"],"g?":{"y":1},"h?":{"a":1,"b":1}} => pass"#;
+    judge("check", spec, log);
+    judge("trace", spec, log);
+}
+
+#[test]
+fn a_carried_set_limits_the_free_types_that_hold_its_elements() {
+    let spec = r"\begin{zed} [X] \also T ::= none | some \ldata X \rdata \end{zed} \begin{axdef} c : \nat \end{axdef}
+        \begin{zed} Pick \defs [n? : \nat | \exists t, u, v : T @ t \neq u \land (c > n? \implies v \notin \{ t, u \})] \also
+        Tell \defs [m! : \nat | m! = c] \end{zed}";
+    let log = r#"
+        {"_op":"Pick","X":["a"],"n?":0} => pass
+        {"_op":"Tell","m!":3} => fail
+        {"_op":"Tell","m!":0} => pass"#;
+    judge("check", spec, log);
 }

@@ -159,7 +159,7 @@ impl Tracker<'_> {
         let Reduction { facts, mut states, explaining, globals } =
             self.reduce(&run.states, readings, &run.carriers).ok_or(Stuck::Clash(Clash::default()))?;
         let call = explaining[0].0;
-        self.keep_sets_apart(run, &facts)?;
+        let facts = self.for_all_runs(facts, run);
         match self.knowledge.learn(&mut self.stepper.solver, facts, &globals, row) {
             Admission::Fits(_) => self.resolve(&mut states),
             Admission::Clash(clash) => return Err(Stuck::Clash(clash)),
@@ -209,28 +209,16 @@ impl Tracker<'_> {
         Some(Reduction { facts, states, explaining, globals })
     }
 
-    /// Facts are read against the sets of the run at hand. So once some depend on one run's sets, a run with
-    /// other sets cannot be judged by what they show of a constant.
-    fn keep_sets_apart(&mut self, run: &Run, facts: &[Term]) -> Result<(), Stuck> {
-        if !self.is_carried.contains(&false) {
-            return Ok(());
+    /// The facts with the run's own sets written in, if other runs may come to read them.
+    fn for_all_runs(&self, facts: Vec<Term>, run: &Run) -> Vec<Term> {
+        let shared = self.knowledge.carriers(&[]);
+        let own = run.carriers.iter().filter(|set| !shared.contains(set)).cloned().collect_vec();
+        let is_linked =
+            self.is_carried.contains(&false) || self.knowledge.members.open(&own).next().is_some();
+        match own.is_empty() || !is_linked {
+            true => facts,
+            false => confined(self.stepper.catalog.model().spec(), &facts, &own),
         }
-        let shared = facts.iter().flat_map(Term::free_vars).find(|var| var.is_global());
-        let other = self.sets_in_facts.iter().find(|set| !run.carriers.contains(set));
-        if let Some((constant, (set, _))) = shared.zip(other) {
-            let (constant, set) = (&constant.name, &set.name);
-            return Err(Stuck::Unknown(format!(
-                "it needs {constant}, which another run ties to its own {set}; give it with --set"
-            )));
-        }
-        let spec = self.stepper.catalog.model().spec();
-        if self.sets_in_facts.is_empty()
-            && !run.carriers.is_empty()
-            && !confined(spec, facts, &run.carriers).starts_with(facts)
-        {
-            self.sets_in_facts = run.carriers.clone();
-        }
-        Ok(())
     }
 
     /// States that rest on the same facts stay a list. Others become one state, with a disjunction.

@@ -49,8 +49,6 @@ pub struct Tracker<'c> {
     runs: IndexMap<Option<Name>, Run, FxBuildHasher>,
     /// For each loose constant, whether a row has carried it. From then on each run has its own.
     is_carried: Vec<bool>,
-    /// The carried sets of the first run whose facts depend on them, and may reach a constant of all runs.
-    sets_in_facts: Vec<(Var, Value)>,
     /// Whether a trail has made up elements of a given set.
     has_secrets: bool,
     /// For each place in the state.
@@ -91,7 +89,6 @@ impl<'c> Tracker<'c> {
             knowledge: Knowledge::new(catalog),
             runs: IndexMap::default(),
             is_carried: vec![false; catalog.model().theory.loose().len()],
-            sets_in_facts: Vec::new(),
             has_secrets: false,
         }
     }
@@ -104,7 +101,7 @@ impl<'c> Tracker<'c> {
         (self.knowledge, self.listing) = (Knowledge::new(self.stepper.catalog), Listing::default());
         self.runs.clear();
         self.is_carried.fill(false);
-        self.sets_in_facts.clear();
+        self.has_secrets = false;
         self.patience.fill(Patience::default());
     }
 
