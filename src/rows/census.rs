@@ -41,6 +41,11 @@ impl Census {
         }
     }
 
+    /// An unknown column has turned out to name operations.
+    pub fn recognise(&mut self, header: &Name) {
+        self.known.insert(header.clone(), vec![Meaning::Op]);
+    }
+
     /// The columns that no operation reads.
     pub fn passed_over(&self, catalog: &Catalog) -> Vec<String> {
         let ids = (0..=catalog.init()).chain(self.called.iter().copied());
@@ -50,7 +55,8 @@ impl Census {
                 && operations.iter().all(|operation| meaning.slot(operation).is_none())
         };
         let idle = self.known.iter().filter(|(_, meanings)| meanings.iter().all(is_idle));
-        idle.map(|(header, _)| header).merge(&self.unknown).map(|header| excerpt(header)).collect()
+        let unknown = self.unknown.iter().filter(|header| !self.known.contains_key(*header));
+        idle.map(|(header, _)| header).merge(unknown).map(|header| excerpt(header)).collect()
     }
 
     /// Fails where the operations called, or failing those the `implied` ones, have results and no

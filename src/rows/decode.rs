@@ -139,6 +139,12 @@ impl Decoder<'_> {
                 return Err(cells.blame(column, "the row names two operations"));
             }
         }
+        if let Some((column, first_use)) = &layout.likely_op {
+            row.named = self.vocabulary.chosen_operation(&unquoted(cells.texts[*column]));
+            if row.named.is_some() {
+                first_use.call_once(|| self.census().recognise(&layout.headers[*column]));
+            }
+        }
         if self.flag(cells, &layout.inits, &Meaning::Init)? {
             row.named = Some(init);
         }

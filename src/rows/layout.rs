@@ -1,6 +1,6 @@
 //! A list of columns, bound to each operation's variables once, so that no row needs a name looked up.
 
-use std::sync::OnceLock;
+use std::sync::{Once, OnceLock};
 
 use zoracle_grammar::core::{Name, Shape, Var};
 
@@ -8,6 +8,7 @@ use super::catalog::OpId;
 use super::vocabulary::{Meaning, Vocabulary};
 use crate::cells::Codec;
 use crate::model::{Operation, Role};
+use crate::spelling::fold;
 
 /// A table has one layout. JSON Lines have one for each list of keys.
 #[derive(Default)]
@@ -15,6 +16,8 @@ pub struct Layout {
     pub headers: Vec<Name>,
     pub meanings: Vec<Vec<Meaning>>,
     pub ops: Vec<usize>,
+    /// With no `_op`, an unknown column headed `op` or `operation`, and whether it has named one yet.
+    pub likely_op: Option<(usize, Once)>,
     pub traces: Vec<usize>,
     pub refusals: Vec<usize>,
     pub inits: Vec<usize>,
@@ -55,7 +58,12 @@ impl Layout {
             meanings.iter().for_each(|meaning| layout.note(column, meaning, vocabulary));
             layout.meanings.push(meanings);
         }
-        Ok(Layout { headers, ..layout })
+        let is_likely = |&column: &usize| {
+            layout.meanings[column].is_empty()
+                && matches!(fold(&headers[column]).as_str(), "op" | "operation")
+        };
+        let likely_op = (0..headers.len()).find(is_likely).filter(|_| layout.ops.is_empty());
+        Ok(Layout { headers, likely_op: likely_op.map(|column| (column, Once::new())), ..layout })
     }
 
     fn note(&mut self, column: usize, meaning: &Meaning, vocabulary: &Vocabulary) {

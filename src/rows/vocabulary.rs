@@ -126,6 +126,11 @@ impl<'c> Vocabulary<'c> {
         Ok(id)
     }
 
+    /// The model's operation or initialisation that a word names, if any.
+    pub fn chosen_operation(&self, name: &str) -> Option<OpId> {
+        self.operations.find(name).ok()?.copied().filter(|&id| id <= self.catalog.init())
+    }
+
     /// A codec for each of the operation's variables.
     pub fn codecs(&self, op: OpId) -> &[Shared] {
         self.codecs[op].get_or_init(|| {

@@ -107,6 +107,13 @@ fn saved_forms_give_the_clean_rows() {
 }
 
 #[test]
+fn a_column_headed_op_counts_where_it_names_an_operation() {
+    let either = r#"2 Pay {"to?":"a"} or Ask {"to?":"a"}"#;
+    assert_eq!(read("Op,to?\nask,a\nGET,a\n"), [r#"1 Ask {"to?":"a"}"#, either]);
+    assert_eq!(read("op,_op,to?\nAsk,Pay,a\n"), [r#"1 Pay {"to?":"a"}"#]);
+}
+
+#[test]
 fn faults_name_their_cause() {
     for (text, cause) in [
         (&b"_op,n?\nPay,x\n"[..], "1 column `n?`: expected an integer, found `x`"),

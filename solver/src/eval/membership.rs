@@ -27,18 +27,20 @@ impl Compiler {
         if let Some((side @ (Op::Dom | Op::Ran), [relation])) = set.as_op().filter(|_| !is_lazy(set)) {
             return self.membership_of_side(element, set, (side, relation), want);
         }
-        let (element, member) = (self.operand(element), self.member(set, &[]));
-        let test = atom(want, move |frame| {
-            element.run(frame)?;
-            let at_once = match (&member, element.get(frame)) {
-                (Member::Collection(sets), Value::Set(set)) => sets.0.has_at_once(set, frame),
-                (_, element) => member.has_at_once(element, frame),
-            };
-            match at_once {
-                Some(answer) => Ok(answer),
-                None => member.has(&element.get(frame).clone(), frame),
+        let test = match (self.operand(element), self.member(set, &[])) {
+            (element, Member::Any) => atom(want, move |frame| element.run(frame).map(|()| true)),
+            (element, Member::AtLeast(sign)) => {
+                atom(want, move |frame| element.run(frame).map(|()| Sign::of(element.get(frame)) >= sign))
             }
-        });
+            (element, member) => atom(want, move |frame| {
+                element.run(frame)?;
+                let at_once = match (&member, element.get(frame)) {
+                    (Member::Collection(sets), Value::Set(set)) => sets.0.has_at_once(set, frame),
+                    (_, element) => member.has_at_once(element, frame),
+                };
+                at_once.map_or_else(|| member.has(&element.get(frame).clone(), frame), Ok)
+            }),
+        };
         if set.is_total() || !is_lazy(set) {
             return test;
         }
