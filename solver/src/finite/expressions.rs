@@ -222,9 +222,7 @@ impl Encoder {
 
     /// Implies that a number is a member and, where that is cheap to say, that the next few in a direction are not.
     fn is_locally_extreme(&self, set: &Set, x: &Sym, direction: i64) -> Encoded<Id> {
-        if let Form::Comprehension(term, env) = set.form()
-            && matches!(term.kind(), Kind::Bind(_, scope) if scope.vars.iter().any(|var| var.ty != Type::Int))
-        {
+        if let Form::Comprehension(term, env) = set.form() {
             return self.comprehension_contains(term, env, x, Polarity::Positive);
         }
         let beyond =
