@@ -40,6 +40,8 @@ struct Line<'a> {
     compiler: &'a mut Compiler,
     pending: VecDeque<Term>,
     steps: Vec<Step>,
+    /// Schemas that include one another repeat their conjuncts.
+    tested: FxHashSet<Term>,
 }
 
 impl Planner {
@@ -60,7 +62,13 @@ impl Planner {
     pub fn plan(self, goals: Vec<Term>, compiler: &mut Compiler) -> Steps {
         let globals =
             self.unknown.iter().filter(|var| var.is_global()).map(|var| compiler.bound_slot(var)).collect();
-        let mut line = Line { planner: self, compiler, pending: VecDeque::new(), steps: Vec::new() };
+        let mut line = Line {
+            planner: self,
+            compiler,
+            pending: VecDeque::new(),
+            steps: Vec::new(),
+            tested: FxHashSet::default(),
+        };
         line.add(goals);
         while let Some(goal) = line.pending.pop_front() {
             line.reduce(goal);
@@ -142,7 +150,7 @@ impl Line<'_> {
     fn add(&mut self, goals: Vec<Term>) {
         let goals = goals.iter().flat_map(Term::conjuncts);
         let (known, open): (Vec<Term>, Vec<Term>) = goals.partition(|goal| self.planner.is_known(goal));
-        for goal in &known {
+        for goal in known.iter().filter(|&goal| self.tested.insert(goal.clone())) {
             let test = self.compiler.test(goal, true);
             self.steps.push(match self.planner.spared.as_ref().and_then(|spared| spared.get(goal)) {
                 Some(twins) => Step::TestUnless(twins.clone(), test),
