@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use dashu_int::IBig;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use zoracle_grammar::core::{Op, Term, Type};
 
 use super::terms::{is_empty, is_ordering};
@@ -17,6 +17,7 @@ pub struct Facts(Option<Arc<Layer>>);
 #[derive(Default)]
 struct Layer {
     below: Facts,
+    stated: FxHashSet<Term>,
     /// Each predicate that cannot be true, with the literal that says so.
     denied: FxHashMap<Term, Term>,
     limits: FxHashMap<Subject, Vec<(Values, Term)>>,
@@ -51,6 +52,7 @@ impl Facts {
         }
         let layer = self.0.as_mut().and_then(Arc::get_mut).expect("the top layer is not shared");
         for literal in literals.iter().flat_map(Term::conjuncts) {
+            layer.stated.insert(literal.clone());
             layer.denied.extend(denied_by(&literal).into_iter().map(|denied| (denied, literal.clone())));
             for (subject, values) in limits(&literal) {
                 if let (left, Some(right)) = &subject {
@@ -76,8 +78,7 @@ impl Facts {
 
     /// Whether this very conjunct is one of the facts.
     pub fn include(&self, conjunct: &Term) -> bool {
-        let contrary = conjunct.opposite();
-        self.layers().any(|layer| layer.denied.get(&contrary) == Some(conjunct))
+        self.layers().any(|layer| layer.stated.contains(conjunct))
     }
 
     fn layers(&self) -> impl Iterator<Item = &Layer> {

@@ -74,7 +74,10 @@ impl<'c> Stepper<'c> {
         let outcome = match coverage {
             Coverage::Stopped => Outcome::Witness(found),
             Coverage::Complete => return Completion::Impossible,
-            Coverage::Partial(_) => self.solve(&Case::alone(call, carriers), None),
+            Coverage::Partial(_) => {
+                let (case, facts) = self.pose(&Case::alone(call, carriers));
+                self.solve(&case, &facts)
+            }
         };
         match outcome {
             Outcome::Witness(values) => Completion::Found(values),
@@ -100,9 +103,17 @@ impl<'c> Stepper<'c> {
             }
         });
         if coverage != Coverage::Complete {
-            let case = Case::alone(call, carriers);
-            let other = |slot: usize| Some(slot).zip(chosen.get(&variables[slot].var));
-            fixed.retain(|&slot| matches!(self.solve(&case, other(slot)), Outcome::Impossible(_)));
+            let (case, facts) = self.pose(&Case::alone(call, carriers));
+            fixed.retain(|&slot| {
+                let (var, spec) = (&variables[slot].var, self.catalog.model().spec());
+                let other = chosen
+                    .get(var)
+                    .map(|value| Term::var(var).equals(&value.to_term(spec, &var.ty)).negated());
+                matches!(
+                    self.solve(&case, &facts.iter().cloned().chain(other).collect_vec()),
+                    Outcome::Impossible(_)
+                )
+            });
         }
         open.into_iter()
             .filter(|slot| !fixed.contains(slot))
@@ -110,25 +121,23 @@ impl<'c> Stepper<'c> {
             .collect()
     }
 
-    /// Solves for all of a lone case's variables, of which one may have a value to `avoid`.
-    fn solve(&mut self, case: &Case, avoid: Option<(usize, &Value)>) -> Outcome {
-        let (operation, spec) = (self.catalog.operation(case.op()), self.catalog.model().spec());
-        let mut case = case.clone();
+    /// A lone case with a symbol for each open variable, and what the operation asks of those.
+    fn pose<'a>(&mut self, case: &Case<'a>) -> (Case<'a>, Vec<Term>) {
+        let (operation, mut case) = (self.catalog.operation(case.op()), case.clone());
         for (cell, each) in case.cells.iter_mut().zip(&operation.variables) {
             if *cell == Cell::Open {
                 *cell = Cell::symbol(&each.var);
             }
         }
-        let Some(Residue { mut facts, .. }) = self.reduce(&case, Question::Step, &mut Knowledge::default())
-        else {
-            return Outcome::Impossible(Vec::new());
-        };
+        let residue = self.reduce(&case, Question::Step, &mut Knowledge::default());
+        (case, residue.map_or_else(|| vec![Term::bool(false)], |Residue { facts, .. }| facts))
+    }
+
+    /// Solves for all the variables of a [posed](Self::pose) case.
+    fn solve(&mut self, case: &Case, facts: &[Term]) -> Outcome {
+        let operation = self.catalog.operation(case.op());
         let symbols = case.cells.iter().filter_map(|cell| cell.hidden()?.as_var()).cloned().collect_vec();
-        facts.extend(avoid.map(|(slot, value)| {
-            let var = &operation.variables[slot].var;
-            Term::var(var).equals(&value.to_term(spec, &var.ty)).negated()
-        }));
-        let mut outcome = self.solver.solve_for(&symbols, &facts, &case.globals(operation));
+        let mut outcome = self.solver.solve_for(&symbols, facts, &case.globals(operation));
         if let Outcome::Witness(values) = &mut outcome {
             values.retain(|var, _| var.is_global() || symbols.contains(var));
             let known = operation.vars().into_iter().zip(&case.cells);

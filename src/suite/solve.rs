@@ -15,10 +15,11 @@ use super::{Attainment, Row, Tests};
 use crate::domains::Domains;
 use crate::tactics::Goal;
 
-/// A solver hands on half of its goals at once if it has more than the most, and never below the fewest.
+/// A solver with more goals than this hands on half of them at once.
 const MOST_GOALS: usize = 96;
+/// One with more than the fewest does so after these steps, which are worth a new Z3 context,
+/// unless its work has been halved this often.
 const FEWEST_GOALS: usize = 8;
-/// Otherwise it does so after this many steps, which are worth a new Z3 context, up to so many halvings.
 const STEPS_ALONE: u64 = 250_000;
 const MOST_HALVINGS: usize = 3;
 /// A solver's steps for searches near the typical row, at the least effort.
@@ -27,6 +28,7 @@ const STEPS_NEARBY: u64 = 6_000_000;
 const GOALS_FOR_ALL_STEPS: usize = 768;
 /// After this many undecided goals, a solver looks for the others only near the typical row.
 const PATIENCE: usize = 3;
+/// It gives that up too after this many more failures than successes.
 const PATIENCE_NEARBY: usize = 6;
 /// The most goals of one operation that get a full search, and of a heavy one.
 const MAX_ATTEMPTS: usize = 4000;

@@ -19,7 +19,9 @@ const MAX_WORK: usize = 50_000;
 
 /// A mutant has no aim unless a valid call that kills it is quickly found.
 pub(super) fn mutants(draft: &Draft) -> Vec<Placed> {
-    if !(1..=MAX_WORK).contains(&(draft.rows.len() * draft.operation.body.subterms().len())) || hides_results(draft) {
+    if !(1..=MAX_WORK).contains(&(draft.rows.len() * draft.operation.body.subterms().len()))
+        || hides_results(draft)
+    {
         return Vec::new();
     }
     let mutants = survivors(draft);

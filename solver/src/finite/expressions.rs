@@ -220,7 +220,7 @@ impl Encoder {
         Ok(best)
     }
 
-    /// Implies that a number is a member and, where that is cheap to say, that the next few in a direction are not.
+    /// Implies that a number is a member and, unless the set is a comprehension, that the next few are not.
     fn is_locally_extreme(&self, set: &Set, x: &Sym, direction: i64) -> Encoded<Id> {
         if let Form::Comprehension(term, env) = set.form() {
             return self.comprehension_contains(term, env, x, Polarity::Positive);
