@@ -22,11 +22,14 @@ impl Compiler {
     pub fn listing(&mut self, term: &Term, form: &Term) -> Operand {
         let (is_defined, open, form) = (self.test(&has_value(form), true), self.open(term), form.clone());
         let is_endless = is_infinite(&form);
-        let selection = self.incremental_set(&form);
+        let (selection, lambda) = (self.incremental_set(&form), self.lambda(&form));
         let elements = self.defer(move |compiler| compiler.elements(&form));
         let whole = move |frame: &mut Frame| {
             if !is_defined(frame)? {
                 return Err(Halt::Undefined);
+            }
+            if let Some(total) = lambda.as_ref().and_then(|lambda| lambda.value(frame)) {
+                return Ok(total);
             }
             let mut found = Vec::new();
             let collect = |_: &mut Frame, element| {

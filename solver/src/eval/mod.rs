@@ -23,6 +23,7 @@ mod membership;
 mod native;
 mod operator;
 mod plan;
+mod points;
 mod predicate;
 mod program;
 mod unlisted;

@@ -151,6 +151,8 @@ fn a_given_set_is_known_only_by_its_carrier() {
           unknown names = NAME
           unknown \exists n : NAME @ n \neq who
           unknown \# NAME = 1
+          unknown \forall n : NAME @ n \in names
+          true \forall n : NAME @ n = who \lor n \notin names
           false \forall n : NAME @ n \neq who",
     );
     values.insert(Var::carrier(&"NAME".into()), Value::set(["ann", "bob"].map(Value::element)));
@@ -176,6 +178,17 @@ fn total_functions_have_a_default() {
         &values,
         r"true f~1 = 5 \land f~9 = 0 \land \dom f = \nat \land (9, 0) \in f
           true \forall n : \dom g | n < 9 @ g~n < 8
+          true \forall n : \nat @ f~n \leq g~n
+          false \forall n : \nat @ f~n = g~n
+          false \forall n : \nat @ g~n > 0 \lor n \in \{ 0, 3 \}
+          undefined \forall n : \num @ f~n < 9
+          true \exists n : \num @ n \notin \nat \cup \{ -1 \}
+          true (\lambda n : \nat @ \IF n = 2 \THEN 7 \ELSE f~n) = g
+          false (\lambda n : \nat_1 @ f~n) = f
+          true (\lambda n : \num @ \IF n \in \nat \THEN 1 \ELSE 2)~(-5) = 2
+          true \exists h : \nat \fun \nat | h~2 = 7 \land (\forall n : \nat \setminus \{ 2 \} @ h~n = f~n) @ h = g
+          true \exists h : \nat \fun \nat | (\forall n : \nat @ h~n = g~n + 1) @ h~2 = 8 \land h~99 = 1
+          unknown \forall h : \nat \fun \nat | (\forall n : \nat_1 @ h~n = f~n) @ h = f
           undefined f~(-1) = 0
           true g = f \oplus \{ 2 \mapsto 7 \} \land f = g \oplus \{ 2 \mapsto 0 \} \land f \neq g
           true f = (\lambda n : \nat @ 0) \oplus \{ 1 \mapsto 5 \}

@@ -11,6 +11,7 @@ use super::goal::Form;
 use super::planner::Planner;
 use super::source::Values;
 use crate::eval::lazy::{has_value, is_infinite, is_lazy, pointwise};
+use crate::eval::points::Landmarks;
 
 /// The kinds of choice, from the most promising to the least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +30,7 @@ enum Cost {
     Subsets,
     Cases,
     Unfolding,
+    Points,
     Keys,
     GivenSet,
     Unbounded,
@@ -42,7 +44,7 @@ pub(super) enum Choice {
     Match(usize, Term, Values<Term>),
     /// The goal at this index, that an element is in a lazy set, is said pointwise.
     Unfold(usize, Term, Term),
-    /// A function is these pairs, if they cover this domain.
+    /// A function is these pairs, if this predicate is true.
     Table(Var, Term, Term),
     Framing(Framing),
     Generate(Var, Values<Term>),
@@ -56,7 +58,7 @@ impl Planner {
         let sums: Vec<Linear> =
             forms.iter().flat_map(|form| inequalities(form, &|term| self.is_known(term))).collect();
         let by_goal = forms.iter().enumerate().filter_map(|(at, form)| self.by_goal(at, form, &sums, spec));
-        let by_type = self.unknown.iter().map(|var| by_type(var, &sums, spec));
+        let by_type = self.unknown.iter().map(|var| self.by_points(by_type(var, &sums, spec)));
         let by_goals = self.unknown.iter().filter_map(|var| self.by_goals(var));
         let width = |choice: &Choice| match choice {
             Choice::Cases(at, _) => {
@@ -82,12 +84,27 @@ impl Planner {
     fn by_goals(&self, var: &Var) -> Option<(Cost, Choice)> {
         var.ty.element()?;
         if var.ty.sides().is_some() && !self.tabled.contains(var) {
-            let table = || self.table(var).map(|(pairs, domain)| Choice::Table(var.clone(), pairs, domain));
+            let table = || self.table(var).map(|(pairs, covers)| Choice::Table(var.clone(), pairs, covers));
             if let Some(choice) = self.framing(var).map(Choice::Framing).or_else(table) {
                 return Some((Cost::Table, choice));
             }
         }
         Some((Cost::Supersets, Choice::Generate(var.clone(), self.contents(var)?)))
+    }
+
+    /// Of the endless values of an unknown that is not wanted, the goals may tell only a few apart.
+    fn by_points(&self, (cost, choice): (Cost, Choice)) -> (Cost, Choice) {
+        match choice {
+            Choice::Generate(var, all)
+                if cost >= Cost::GivenSet
+                    && !self.wanted.contains(&var)
+                    && let Some(landmarks) =
+                        Landmarks::of(&var, &self.waiting, &|term| self.is_known(term)) =>
+            {
+                (Cost::Points, Choice::Generate(var, Values::Points(landmarks, Box::new(all))))
+            }
+            _ => (cost, choice),
+        }
     }
 
     /// A term that must be defined, and applies a known function to an unknown, leaves that only its keys.

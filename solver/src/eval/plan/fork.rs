@@ -1,7 +1,7 @@
 //! Carrying out the best choice: a generator or a case split, and the plans that follow it.
 
 use rustc_hash::FxHashSet;
-use zoracle_grammar::core::{Op, Term, Type, Var};
+use zoracle_grammar::core::{Term, Type, Var};
 
 use super::choice::Choice;
 use super::guess::Guesser;
@@ -35,8 +35,7 @@ impl Planner {
                     .extend((pattern.as_var() != Some(&var)).then(|| pattern.equals(&Term::var(&var))));
                 self.generate(&var, &values, compiler)
             }
-            Choice::Table(var, pairs, domain) => {
-                let covers = Term::op(Op::Dom, [pairs.clone()], domain.ty().clone()).equals(&domain);
+            Choice::Table(var, pairs, covers) => {
                 let cases = [Term::and([covers.clone(), Term::var(&var).equals(&pairs)]), covers.not_true()];
                 self.tabled.push(var);
                 self.branch(cases, compiler)
@@ -55,7 +54,7 @@ impl Planner {
     fn generate(mut self, var: &Var, values: &Values<Term>, compiler: &mut Compiler) -> Fork {
         let (slot, before) = (compiler.bound_slot(var), self.clone());
         let guesser = compiler.defer(move |compiler| before.guesser(compiler));
-        let values = values.map(|term| compiler.operand(term));
+        let values = values.map(&mut |term| compiler.operand(term));
         let woken = self.settle(var);
         let source = Source { values, name: var.name.clone(), ty: var.ty.clone(), guesser };
         Fork::Generate(slot, source, Box::new(self.defer(woken, compiler)))

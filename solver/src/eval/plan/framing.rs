@@ -147,6 +147,9 @@ fn by_quantifier(implied: &Implied, function: &Term, domain: &Term) -> Option<Re
         keys: keys.collect::<Option<_>>()?,
         base: base.clone(),
         premise: Term::op(Op::Dom, [base.clone()], domain.ty().clone()).equals(domain),
-        goal: implied.goal.clone().filter(|_| !ranges.is_empty()),
+        goal: implied
+            .goal
+            .clone()
+            .filter(|_| !ranges.is_empty() || matches!(domain.as_op(), Some((Op::Carrier, _)))),
     })
 }

@@ -213,8 +213,9 @@ impl Line<'_> {
         for (pattern, value) in [(left, right), (right, left)] {
             let is_known = self.planner.is_known(value);
             if let Some(var) = self.planner.as_unknown(pattern).filter(|var| !value.mentions(var)) {
+                let is_unlisted = is_lazy(value) && !(is_known && self.compiler.lambda(value).is_some());
                 if !self.planner.wanted.contains(var)
-                    && (is_lazy(value) || self.planner.as_unknown(value).is_some())
+                    && (is_unlisted || self.planner.as_unknown(value).is_some())
                 {
                     return self.substitute(var, value);
                 }

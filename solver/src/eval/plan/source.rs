@@ -12,6 +12,7 @@ use crate::eval::compiler::Deferred;
 use crate::eval::frame::{Eval, Frame, Halt, MAX_LISTED};
 use crate::eval::lazy::{element_type, side_types};
 use crate::eval::native::arithmetic;
+use crate::eval::points::{Landmarks, Points};
 use crate::value::{Set, Value};
 
 /// The most integers tried one by one.
@@ -23,9 +24,15 @@ pub(super) struct Search {
     pub guess: bool,
     /// Why there may be solutions that the search has missed.
     pub doubt: Option<String>,
+    /// Whether a value on this path may not exist, so that a solution is only a doubt.
+    pub supposes: bool,
 }
 
 impl Search {
+    pub fn new(guess: bool) -> Search {
+        Search { guess, doubt: None, supposes: false }
+    }
+
     /// Notes the frame's last reason as a doubt, and says whether to go on.
     pub fn doubt(&mut self, frame: &Frame) -> ControlFlow<()> {
         self.doubt.get_or_insert_with(|| frame.work.reason.clone());
@@ -46,6 +53,8 @@ pub(super) enum Values<T> {
     /// What a relation of this type maps a key to.
     Image(T, T, Type),
     Integers(Bounds<T>),
+    /// One of each kind that the goals can tell apart or, if those cannot be found, the other values.
+    Points(Landmarks<T>, Box<Values<T>>),
     Subsets(T),
     /// `forced` with each subset of `free` or, if those two cannot be listed, the subsets of `of`.
     Supersets {
@@ -72,8 +81,11 @@ pub(super) struct Bounds<T> {
 type Visit<'a> = &'a mut dyn FnMut(&mut Frame, &mut Search, Value) -> ControlFlow<()>;
 
 impl<T> Values<T> {
-    pub fn map<U>(&self, mut change: impl FnMut(&T) -> U) -> Values<U> {
+    pub fn map<U>(&self, change: &mut impl FnMut(&T) -> U) -> Values<U> {
         match self {
+            Values::Points(landmarks, all) => {
+                Values::Points(landmarks.map(&mut *change), Box::new(all.map(change)))
+            }
             Values::Members(set) => Values::Members(change(set)),
             Values::Image(relation, key, ty) => Values::Image(change(relation), change(key), ty.clone()),
             Values::Integers(bounds) => Values::Integers(bounds.map(change)),
@@ -114,7 +126,7 @@ impl Bounds<Operand> {
 impl Source {
     pub fn each(&self, frame: &mut Frame, search: &mut Search, visit: Visit) -> ControlFlow<()> {
         let mut run = Run { source: self, frame, search, visit };
-        match run.generate() {
+        match run.generate(&self.values) {
             Ok(flow) => flow,
             Err(Halt::Undefined) => Continue(()),
             Err(Halt::Unknown) => search.doubt(frame),
@@ -130,8 +142,14 @@ struct Run<'a, 'b> {
 }
 
 impl Run<'_, '_> {
-    fn generate(&mut self) -> Eval<ControlFlow<()>> {
-        Ok(match &self.source.values {
+    fn generate(&mut self, values: &Values<Operand>) -> Eval<ControlFlow<()>> {
+        Ok(match values {
+            Values::Points(landmarks, all) => {
+                match landmarks.points(self.frame).and_then(|points| self.points(points)) {
+                    Some(flow) => flow,
+                    None => self.generate(all)?,
+                }
+            }
             Values::Members(set) => {
                 let set = set.value(self.frame)?;
                 self.members(&set)
@@ -200,6 +218,16 @@ impl Run<'_, '_> {
             }
         }
         Continue(())
+    }
+
+    /// Gives nothing if an element that may not exist could be a solution.
+    fn points(&mut self, Points { special, others }: Points) -> Option<ControlFlow<()>> {
+        if self.source.ty == Type::Int {
+            return Some(self.all(special.iter().chain(others)));
+        }
+        let mut trial = Search { supposes: true, ..Search::new(false) };
+        others.into_iter().for_each(|other| _ = (self.visit)(self.frame, &mut trial, other));
+        trial.doubt.is_none().then(|| self.all(special.iter()))
     }
 
     fn members(&mut self, set: &Value) -> ControlFlow<()> {

@@ -52,8 +52,11 @@ impl Steps {
         guess: bool,
         found: &mut dyn FnMut(&mut Frame) -> ControlFlow<()>,
     ) -> Eval<bool> {
-        let (mut search, mut stopped) = (Search { guess, doubt: None }, false);
-        let _ = self.run(frame, &mut search, &mut |frame, _| {
+        let (mut search, mut stopped) = (Search::new(guess), false);
+        let _ = self.run(frame, &mut search, &mut |frame, search| {
+            if search.supposes {
+                return search.doubt(frame);
+            }
             let flow = found(frame);
             stopped = flow.is_break();
             flow
@@ -126,7 +129,7 @@ impl Steps {
 
     /// After a test that is unknown, a path gives no solution, but the rest may still rule it out.
     fn run_in_doubt(&self, from: usize, frame: &mut Frame, search: &mut Search) -> ControlFlow<()> {
-        let (reason, mut rest) = (frame.work.reason.clone(), Search { guess: false, doubt: None });
+        let (reason, mut rest) = (frame.work.reason.clone(), Search::new(false));
         if !frame.is_exhausted()
             && with_stack(|| self.advance(from, frame, &mut rest, &mut |_, _| Break(()))).is_continue()
         {
