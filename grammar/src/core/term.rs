@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use dashu_int::IBig;
-use rustc_hash::FxHasher;
+use rustc_hash::{FxHashSet, FxHasher};
 
 use super::{Name, Op, Type};
 use crate::source::Span;
@@ -288,8 +288,21 @@ fn union<'a>(terms: impl Iterator<Item = &'a Term> + Clone, bound: &[Var]) -> Ar
 impl PartialEq for Term {
     fn eq(&self, other: &Term) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
-            || (self.0.hash == other.0.hash && self.0.kind == other.0.kind && self.0.ty == other.0.ty)
+            || self.0.hash == other.0.hash && is_alike(self, other, &mut FxHashSet::default())
     }
+}
+
+/// Compares no two large subterms twice, since terms that share their parts can be of exponential size.
+fn is_alike(this: &Term, that: &Term, compared: &mut FxHashSet<(usize, usize)>) -> bool {
+    let has_same_head = match (this.kind(), that.kind()) {
+        _ if this.size() <= 256 => return this.kind() == that.kind() && this.ty() == that.ty(),
+        _ if this.id() == that.id() || !compared.insert((this.id(), that.id())) => return true,
+        (Kind::Op(op, these), Kind::Op(other, those)) => op == other && these.len() == those.len(),
+        (Kind::Bind(binder, these), Kind::Bind(other, those)) => binder == other && these.vars == those.vars,
+        _ => false,
+    };
+    let mut parts = this.children().zip(that.children());
+    has_same_head && this.ty() == that.ty() && parts.all(|(this, that)| is_alike(this, that, compared))
 }
 
 impl Eq for Term {}

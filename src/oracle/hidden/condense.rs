@@ -21,7 +21,7 @@ pub fn condense(
     cells: &mut [Cell],
     fresh: &[Var],
 ) -> Vec<Term> {
-    let mut normaliser = Normaliser::new(cells.iter().filter_map(Cell::hidden).cloned().collect());
+    let mut normaliser = Normaliser::new(theory, cells.iter().filter_map(Cell::hidden).cloned().collect());
     let simplified = |facts: &[Term], normaliser: &mut Normaliser| {
         facts.iter().flat_map(|fact| spread(theory, &normaliser.normal(fact))).unique().collect_vec()
     };

@@ -19,6 +19,7 @@ mod residue;
 mod solve;
 mod spread;
 mod table;
+mod tally;
 
 pub use admit::{Admission, Clash};
 pub use confine::confined;

@@ -5,14 +5,17 @@
 
 use rustc_hash::FxHashMap;
 use zoracle_grammar::core::{Arrow, Kind, Op, Term, Type};
+use zoracle_solver::Theory;
 
 use super::linear::gathered;
 use super::table::{elements, is_literal, pairs, worked_out};
+use super::tally::counted;
 
 /// Rewrites terms to equal ones.
-pub struct Normaliser {
+pub struct Normaliser<'t> {
+    theory: &'t Theory,
     /// Terms that are known to have a value, so that a part of one may be dropped.
-    pub defined: Vec<Term>,
+    defined: Vec<Term>,
     done: FxHashMap<Term, Term>,
 }
 
@@ -29,9 +32,13 @@ struct Edited<'t> {
     added: Vec<&'t Term>,
 }
 
-impl Normaliser {
-    pub fn new(defined: Vec<Term>) -> Normaliser {
-        Normaliser { done: defined.iter().map(|term| (term.clone(), term.clone())).collect(), defined }
+impl Normaliser<'_> {
+    pub fn new(theory: &Theory, defined: Vec<Term>) -> Normaliser<'_> {
+        Normaliser {
+            theory,
+            done: defined.iter().map(|term| (term.clone(), term.clone())).collect(),
+            defined,
+        }
     }
 
     pub fn normal(&mut self, term: &Term) -> Term {
@@ -42,7 +49,8 @@ impl Normaliser {
             return done.clone();
         }
         let inner = term.map_children(|child| self.normal(child));
-        let normal = worked_out(&inner)
+        let normal = counted(self.theory, &inner)
+            .or_else(|| worked_out(&inner))
             .or_else(|| self.step(&inner))
             .or_else(|| gathered(&inner))
             .map_or(inner, |new| new.at(term.span()));

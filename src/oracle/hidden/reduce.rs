@@ -1,11 +1,12 @@
 //! What is left of a question once a row's known values are put in.
 
 use itertools::Itertools;
-use zoracle_grammar::core::{Kind, Label, Op, Substitution, Term, Var};
+use zoracle_grammar::core::{Kind, Label, Op, Substitution, Term, Type, Var};
 use zoracle_solver::Truth;
 
 use super::condense::condense;
 use super::spread::spread;
+use super::tally::tally;
 use super::{Knowledge, Narrower, Residue};
 use crate::Model;
 use crate::model::{Operation, Role};
@@ -60,7 +61,10 @@ impl<'c> Reducer<'c> {
             return None;
         }
         let mut facts = self.revelations(case);
-        let (mut cells, fresh) = self.cells(case, &open, knowledge);
+        let (mut cells, mut fresh) = self.cells(case, &open, knowledge);
+        if engine == Engine::Auto {
+            facts.extend(self.tally_bags(&open, &mut cells, &mut fresh, knowledge));
+        }
         facts.extend(open.iter().map(|conjunct| self.close(conjunct, &cells, engine)));
         let theory = &self.model.theory;
         let facts = match engine {
@@ -155,6 +159,33 @@ impl<'c> Reducer<'c> {
             name(&mut cells, slot);
         }
         (cells, fresh)
+    }
+
+    /// Turns each new symbol that is declared a bag of a few constants into a tally, and gives its facts.
+    fn tally_bags(
+        &self,
+        open: &[Term],
+        cells: &mut [Cell],
+        fresh: &mut Vec<Var>,
+        knowledge: &mut Knowledge,
+    ) -> Vec<Term> {
+        let bags = open.iter().filter_map(|conjunct| match conjunct.as_op()? {
+            (Op::In, [bag, set]) if set.as_op()?.0 == Op::Bags => self.narrower.program.slot(bag.as_var()?),
+            _ => None,
+        });
+        let first = fresh.len();
+        for slot in bags {
+            let symbol = cells[slot].hidden().and_then(Term::as_var).filter(|var| fresh.contains(var));
+            let Some(symbol) = symbol.cloned() else { continue };
+            let count = Var { ty: Type::Int, ..symbol.clone() };
+            if let Some(bag) =
+                tally(self.model.spec(), &symbol.ty, || Term::var(fresh.push_mut(knowledge.fresh(&count))))
+            {
+                let equal = cells.iter_mut().filter(|cell| **cell == Cell::symbol(&symbol));
+                equal.for_each(|cell| *cell = Cell::Hidden(bag.clone()));
+            }
+        }
+        fresh[first..].iter().map(|count| Term::pred(Op::LessEq, [Term::int(0), Term::var(count)])).collect()
     }
 
     /// The term over symbols alone. A part that the known values decide becomes its value.

@@ -7,9 +7,8 @@ use zoracle_grammar::core::Type;
 use zoracle_solver::Value;
 
 use super::damage::Clues;
-use super::hindsight::MAX_LISTED;
 use super::layout::{State, adopting, forgetting, with_cells};
-use super::listing::MAX_STATES;
+use super::listing::{MAX_LISTED, MAX_STATES};
 use super::{Run, Tracker};
 use crate::model::Role;
 use crate::oracle::case::{Cell, recorded};

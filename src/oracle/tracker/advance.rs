@@ -6,9 +6,8 @@ use zoracle_grammar::core::{Term, Var};
 use zoracle_solver::{Assignment, Value};
 
 use super::layout::State;
-use super::listing::MAX_STATES;
-use super::trail::Trail;
-use super::{Run, Tracker};
+use super::listing::{MAX_STATES, Reading};
+use super::{Run, Stuck, Tracker};
 use crate::model::Role;
 use crate::oracle::Engine;
 use crate::oracle::case::{Cell, recorded};
@@ -16,18 +15,7 @@ use crate::oracle::hidden::{Admission, Clash, Residue, confined};
 use crate::oracle::question::Question;
 use crate::rows::{Call, Row};
 
-/// A call, and the question that it must answer to explain a row.
-pub type Reading<'r> = (&'r Call, Question);
-
 type Readings<'r> = SmallVec<[Reading<'r>; 2]>;
-
-/// Why a row did not take the run further.
-pub enum Stuck {
-    Clash(Clash),
-    Unknown(String),
-    /// The trail cannot take its last step. No run can, if this has a row from which on the rows clash.
-    Astray(Box<Trail>, Option<u64>),
-}
 
 /// A step over symbols: it can be taken exactly where the facts hold, and leads to these states.
 pub struct Reduction<'r> {

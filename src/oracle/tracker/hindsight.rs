@@ -2,20 +2,18 @@
 
 use itertools::Itertools;
 
-use super::advance::Stuck;
 use super::difference::atoms_of;
-use super::listing::MAX_STATES;
+use super::listing::{MAX_LISTED, MAX_STATES};
 use super::revise::MAX_HALVINGS;
 use super::trail::{Step, Trail};
-use super::{Run, Tracker};
+use super::{Run, Stuck, Tracker};
 use crate::oracle::hidden::{Clash, Effort};
 use crate::oracle::question::Question;
 use crate::oracle::{Judgement, Verdict};
 use crate::rows::{Call, Row};
 
-/// So many states are listed after one step, and so many ways in all the steps together.
-pub const MAX_LISTED: usize = 1 << 15;
-pub const MAX_WORK: usize = 1 << 22;
+/// So many ways are listed for all of a trail's steps together, and so many at the first try.
+const MAX_WORK: usize = 1 << 22;
 const BRIEF_WORK: usize = 1 << 16;
 /// So many of the latest steps are put to the prover, from each of the last rows that share a value with the row.
 const MAX_RECENT: usize = 64;
@@ -43,7 +41,9 @@ impl Tracker<'_> {
         if since.is_none() && trail.misses < MAX_HALVINGS {
             since = self.ruled_out_since(run, &trail, Effort::Full);
         }
+        // The solver cannot tell apart more collections than the evaluator can list.
         if since.is_none()
+            && !(trail.is_crowded && self.is_followed(run, &trail) && self.can_list(&trail))
             && let Some(decided) = self.over_symbols(run, &trail)
         {
             return decided;
@@ -51,6 +51,17 @@ impl Tracker<'_> {
         trail.is_whole &= since.is_some();
         trail.misses += u32::from(since.is_none());
         Err(Stuck::Astray(Box::new(trail), since))
+    }
+
+    /// Makes room for a step: by going through all of them if that is quick, and else by forgetting one.
+    pub(super) fn shorten(&mut self, run: &mut Run, trail: &mut Trail) {
+        if let Some(Ok(())) = self.catch_up(run, trail, MAX_WORK) {
+            *trail = Trail { misses: trail.misses, ..self.trail_from(run, trail.is_crowded) };
+        } else {
+            trail.steps.pop_front();
+            trail.states.pop_front();
+            (trail.starts, trail.is_whole) = (vec![trail.states[0].clone()], false);
+        }
     }
 
     /// Takes the steps as a run with no trail would, unless the solver leaves one undecided.
@@ -66,12 +77,7 @@ impl Tracker<'_> {
     }
 
     /// Lists all the states after each step, unless they are too many.
-    pub(super) fn catch_up(
-        &mut self,
-        run: &mut Run,
-        trail: &Trail,
-        mut work: usize,
-    ) -> Option<Result<(), Stuck>> {
+    fn catch_up(&mut self, run: &mut Run, trail: &Trail, mut work: usize) -> Option<Result<(), Stuck>> {
         self.replay(run, trail, |tracker, run, step| {
             let listed = tracker.by_listing(run, &step.readings(), step.row, MAX_LISTED.min(work))?;
             work = work.checked_sub(tracker.listing.ways())?;

@@ -17,8 +17,13 @@ use crate::rows::Call;
 
 /// With more possible states than this, a run describes them by symbols instead.
 pub const MAX_STATES: usize = 256;
+/// So many are listed where a verdict or a recovery hangs on it.
+pub const MAX_LISTED: usize = 1 << 15;
 /// Different ways often lead to one state, so this many are tried for each state that there is room for.
 const WAYS_PER_STATE: usize = 8;
+
+/// A call, and the question that it must answer to explain a row.
+pub type Reading<'r> = (&'r Call, Question);
 
 /// The ways to take one step. Its buffers are reused, so that a step with one way allocates nothing.
 #[derive(Default)]

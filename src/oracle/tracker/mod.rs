@@ -26,12 +26,11 @@ use zoracle_grammar::core::{Name, Term, Var};
 use zoracle_solver::{Assignment, Value};
 
 use super::case::Cell;
-use super::hidden::Knowledge;
+use super::hidden::{Clash, Knowledge};
 use super::observer::Observer;
 use super::question::Question;
 use super::{Judgement, Options, Stepper, Verdict};
 use crate::rows::{Call, Catalog, Row};
-use advance::Stuck;
 use determine::Patience;
 use history::History;
 use layout::{Layout, Links, State, adopting};
@@ -73,6 +72,14 @@ struct Run {
     /// Whether some step has had several outcomes, so that the states are more than accounts of faults.
     has_choices: bool,
     trail: Option<Box<Trail>>,
+}
+
+/// Why a row did not take the run further.
+enum Stuck {
+    Clash(Clash),
+    Unknown(String),
+    /// The trail cannot take its last step. No run can, if this has a row from which on the rows clash.
+    Astray(Box<Trail>, Option<u64>),
 }
 
 impl<'c> Tracker<'c> {

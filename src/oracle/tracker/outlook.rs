@@ -10,7 +10,9 @@ impl Tracker<'_> {
     pub fn may_accept(&mut self, call: &Call) -> bool {
         let Some(run) = self.runs.get(&None) else { return true };
         let question = Question::Step.given(run.is_valid);
-        let mut cases = run.states.iter().filter_map(|state| self.layout.case(state, call, &run.carriers));
+        // A trail's state is quick to try, and the run's own then stand for all the others.
+        let states = run.trail.iter().map(|trail| trail.state()).chain(&run.states);
+        let mut cases = states.filter_map(|state| self.layout.case(state, call, &run.carriers));
         cases.any(|case| {
             !matches!(self.stepper.ask(&case, question, &mut self.knowledge), Admission::Clash(_))
         })

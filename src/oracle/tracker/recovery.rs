@@ -4,6 +4,7 @@
 //! [account](super::accounts) of the fault is kept as a possible state.
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::layout::{State, adopting, forgetting};
 use super::listing::MAX_STATES;
@@ -64,7 +65,8 @@ impl Tracker<'_> {
 
     fn resume(&self, run: &mut Run, states: Vec<State>, call: &Call, row: u64) {
         for (place, var) in self.layout.vars.iter().enumerate() {
-            if states.iter().any(|state| run.states.iter().all(|old| old[place] != state[place])) {
+            let old: FxHashSet<&Cell> = run.states.iter().map(|state| &state[place]).collect();
+            if states.iter().any(|state| !old.contains(&state[place])) {
                 run.history.note(place, var, self.stepper.catalog.operation(call.op), call, row);
             }
         }

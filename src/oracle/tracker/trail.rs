@@ -12,12 +12,10 @@ use zoracle_grammar::core::{Type, Var};
 use zoracle_solver::Value;
 use zoracle_solver::value::Set;
 
-use super::advance::{Reading, Stuck};
 use super::difference::Difference;
-use super::hindsight::MAX_WORK;
 use super::layout::{State, forgetting};
-use super::listing::MAX_STATES;
-use super::{Run, Tracker};
+use super::listing::{MAX_STATES, Reading};
+use super::{Run, Stuck, Tracker};
 use crate::model::Role;
 use crate::oracle::Engine;
 use crate::oracle::case::{Cell, recorded};
@@ -42,6 +40,8 @@ pub struct Trail {
     /// One of the starts, and then the state after each step that has been taken.
     pub states: VecDeque<State>,
     pub carriers: Vec<(Var, Value)>,
+    /// Whether it began because the states were too many, and not for an element that a row left out.
+    pub is_crowded: bool,
     /// The number of rows that it could not take.
     pub misses: u32,
 }
@@ -88,7 +88,7 @@ impl Tracker<'_> {
         let is_crowded = self.listing.is_crowded() && self.differ_in_members(&next);
         let has_secret = readings.iter().any(|(call, _)| self.unnamed(call).next().is_some());
         self.has_secrets |= has_secret;
-        (is_crowded || has_secret).then(|| self.trail_from(run, 0))
+        (is_crowded || has_secret).then(|| self.trail_from(run, is_crowded))
     }
 
     /// Whether the states differ in a collection, other than in the numbers that a table holds.
@@ -118,12 +118,21 @@ impl Tracker<'_> {
     }
 
     /// Takes over the run's states.
-    pub(super) fn trail_from(&self, run: &mut Run, misses: u32) -> Trail {
+    pub(super) fn trail_from(&self, run: &mut Run, is_crowded: bool) -> Trail {
         let variables = (self.is_carried.len()..self.layout.vars.len()).collect_vec();
         let blank = forgetting(&run.states[..1], &variables);
         let starts = std::mem::replace(&mut run.states, blank);
         let (states, carriers) = ([starts[0].clone()].into(), run.carriers.clone());
-        Trail { starts, is_whole: true, is_long: false, steps: VecDeque::new(), states, carriers, misses }
+        Trail {
+            starts,
+            is_whole: true,
+            is_long: false,
+            steps: VecDeque::new(),
+            states,
+            carriers,
+            is_crowded,
+            misses: 0,
+        }
     }
 
     /// Takes the trail a row further. The run keeps it for as long as it cannot do without.
@@ -239,17 +248,6 @@ impl Tracker<'_> {
         let shown =
             self.layout.links(call.op).writes.iter().filter(|&&(slot, _)| call.values[slot].is_some());
         self.is_carried.len() + shown.count() == self.layout.vars.len()
-    }
-
-    /// Makes room for a step: by going through all of them if that is quick, and else by forgetting one.
-    fn shorten(&mut self, run: &mut Run, trail: &mut Trail) {
-        if let Some(Ok(())) = self.catch_up(run, trail, MAX_WORK) {
-            *trail = self.trail_from(run, trail.misses);
-        } else {
-            trail.steps.pop_front();
-            trail.states.pop_front();
-            (trail.starts, trail.is_whole) = (vec![trail.states[0].clone()], false);
-        }
     }
 }
 

@@ -178,6 +178,18 @@ fn a_value_that_only_the_invariant_fixes_is_known_from_then_on() {
 }
 
 #[test]
+fn a_bag_that_starts_unknown_is_followed_by_its_counts() {
+    let log = r#"
+        {"_op":"Hold","parts?":{"nut":5},"missing!":{"nut":2}} => pass
+        {"_op":"Receive","parts?":{"nut":4,"bolt":1},"reply!":"ok"} => pass
+        {"_op":"Scrap","part?":"nut","count?":2,"released!":0} => pass
+        {"_op":"Hold","parts?":{"nut":6},"missing!":{"nut":1}} => pass
+        {"_op":"Hold","parts?":{"nut":5},"missing!":{}} => pass
+        {"_op":"Ship","parts?":{"nut":5},"reply!":"short"} => fail"#;
+    judge("trace --from-anywhere", "systems/depot.tex", log);
+}
+
+#[test]
 fn a_shard_takes_whole_runs() {
     let (scratch, spec) = (Scratch::new(), corpus("traps/stutter.tex"));
     let rows = (0..90).map(|n| format!("run{},Tick,{}\n", n % 9, n / 9 + 1 + usize::from(n > 70)));
