@@ -2,6 +2,7 @@
 
 mod incremental;
 mod plans;
+mod points;
 mod random;
 mod sets;
 mod terms;

@@ -54,26 +54,30 @@ const DECLARED: [(&str, &str); 4] = [
     ("f", r"1 \upto 2 \pfun 0 \upto 1"),
 ];
 
-fn text(sort: char, depth: u32, random: &mut Rng) -> String {
+/// A random phrase of a sort. In the `forms`, each sort's letter stands for such a phrase.
+pub fn text(forms: &[(char, &str)], sort: char, depth: u32, random: &mut Rng) -> String {
     let (leaves, others) =
-        FORMS.iter().find(|(other, _)| *other == sort).unwrap().1.split_once(" # ").unwrap();
-    let forms = if depth == 0 || random.u8(0..4) == 0 { leaves } else { others };
-    let form = random.choice(forms.split([';', '\n']).collect_vec()).unwrap();
-    let mut words = form.split_inclusive(|c: char| !c.is_alphabetic()).map(|word| match word.split_at(1) {
-        (sort @ ("P" | "C" | "N" | "S" | "R"), rest) => text(sort.parse().unwrap(), depth - 1, random) + rest,
-        _ => word.to_owned(),
+        forms.iter().find(|(other, _)| *other == sort).unwrap().1.split_once(" # ").unwrap();
+    let choices = if depth == 0 || random.u8(0..4) == 0 { leaves } else { others };
+    let form = random.choice(choices.split([';', '\n']).collect_vec()).unwrap();
+    let mut words = form.split_inclusive(|c: char| !c.is_alphabetic()).map(|word| {
+        let (name, rest) = word.split_at(word.trim_end_matches(|c: char| !c.is_alphabetic()).len());
+        match forms.iter().find(|(sort, _)| name.parse() == Ok(*sort)) {
+            Some(&(sort, _)) => text(forms, sort, depth - 1, random) + rest,
+            None => word.to_owned(),
+        }
     });
     format!("({})", words.join(""))
 }
 
-fn cases() -> usize {
+pub fn cases() -> usize {
     std::env::var("ZORACLE_CASES").map_or(300, |cases| cases.parse().unwrap())
 }
 
 #[test]
 fn searches_agree_with_brute_force() {
     let (world, mut random) = (World::new(), Rng::with_seed(4));
-    (0..cases()).for_each(|_| check(&world, &text('P', 3, &mut random)));
+    (0..cases()).for_each(|_| check(&world, &text(&FORMS, 'P', 3, &mut random)));
 }
 
 /// Random clues seldom fit together, so these are all true of one choice of values.
@@ -86,7 +90,7 @@ fn clues_that_fit_lose_no_solution() {
     for _ in 0..cases() {
         load(&world, random.choice(&choices).unwrap(), &mut frame);
         let count = random.usize(2..7);
-        let clues = std::iter::repeat_with(|| text('C', random.u32(1..3), &mut random));
+        let clues = std::iter::repeat_with(|| text(&FORMS, 'C', random.u32(1..3), &mut random));
         let is_true = |clue: &String| program.predicate(&world.term(clue)).truth(&mut frame) == Truth::True;
         check(&world, &clues.filter(is_true).take(count).join(r" \land "));
     }

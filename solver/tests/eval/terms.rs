@@ -152,6 +152,7 @@ fn a_given_set_is_known_only_by_its_carrier() {
           unknown \exists n : NAME @ n \neq who
           unknown \# NAME = 1
           unknown \forall n : NAME @ n \in names
+          unknown \exists n : NAME @ (\exists m : NAME @ m \neq who) \land n \neq who
           true \forall n : NAME @ n = who \lor n \notin names
           false \forall n : NAME @ n \neq who",
     );

@@ -53,10 +53,7 @@ impl Steps {
         found: &mut dyn FnMut(&mut Frame) -> ControlFlow<()>,
     ) -> Eval<bool> {
         let (mut search, mut stopped) = (Search::new(guess), false);
-        let _ = self.run(frame, &mut search, &mut |frame, search| {
-            if search.supposes {
-                return search.doubt(frame);
-            }
+        let _ = self.run(frame, &mut search, &mut |frame, _| {
             let flow = found(frame);
             stopped = flow.is_break();
             flow
@@ -103,6 +100,7 @@ impl Steps {
             }
         }
         match &self.then {
+            Fork::Solved if search.supposes => search.doubt(frame),
             Fork::Solved => found(frame, search),
             Fork::Generate(slot, source, rest) => with_stack(|| {
                 source.each(frame, search, &mut |frame, search, value| {
