@@ -140,7 +140,8 @@ impl<E: Elements> Collection<E> {
         {
             return Ok(self.each.has_entry(first, frame)? && self.each.has_entry(last, frame)?);
         }
-        if !is_large(set) && !(set.len() > 2 && set.is_plain() && self.each.is_costly()) {
+        let history_pays = is_large(set) || set.len() > 2 && set.is_plain() && self.each.is_costly();
+        if !history_pays {
             return all(set.entries(), |entry| self.each.has_entry(entry, frame));
         }
         let inputs: Vec<Value> =

@@ -15,10 +15,12 @@ use super::history::{Changes, changes, is_large};
 use super::native;
 use crate::value::{Entry, Set, Value};
 
+#[derive(Clone, Default)]
+pub(super) struct Results(Arc<Mutex<Latest>>);
+
 /// For an operator and a [`Site`]'s key, the last arguments and then the result. It matters only to
 /// speed which those are.
-#[derive(Clone, Default)]
-pub(super) struct Results(Arc<Mutex<FxHashMap<(Op, u64), Arc<[Value]>>>>);
+type Latest = FxHashMap<(Op, u64), Arc<[Value]>>;
 
 /// A term that has a large set for its value. Terms that differ only in primes are one site.
 pub(super) struct Site {

@@ -177,10 +177,12 @@ impl Watch {
     }
 }
 
+/// As the `keyed` and the `others` of a [`Watch`].
 type Use<'a> = (&'a Term, Side, usize);
+type Limit<'a> = (&'a Term, Ordering);
 
 /// The sets that `binder` sees at one of its `vars` alone, and what else it sees.
-fn uses<'a>(binder: &'a Term, scope: &'a Scope) -> Option<(Vec<Use<'a>>, Vec<(&'a Term, Ordering)>)> {
+fn uses<'a>(binder: &'a Term, scope: &'a Scope) -> Option<(Vec<Use<'a>>, Vec<Limit<'a>>)> {
     let (vars, mut keyed, mut others, mut seen) = (&scope.vars, Vec::new(), Vec::new(), FxHashSet::default());
     let mut stack = vec![(&scope.guard, true)];
     match binder.kind() {
@@ -206,12 +208,7 @@ fn uses<'a>(binder: &'a Term, scope: &'a Scope) -> Option<(Vec<Use<'a>>, Vec<(&'
 }
 
 /// Parts what a ∀ claims into `limits`, such as the `next` of `x < next`, and the `rest`.
-fn claims<'a>(
-    claim: &'a Term,
-    vars: &[Var],
-    limits: &mut Vec<(&'a Term, Ordering)>,
-    rest: &mut Vec<(&'a Term, bool)>,
-) {
+fn claims<'a>(claim: &'a Term, vars: &[Var], limits: &mut Vec<Limit<'a>>, rest: &mut Vec<(&'a Term, bool)>) {
     match claim.as_op() {
         Some((Op::And, parts)) => parts.iter().for_each(|part| claims(part, vars, limits, rest)),
         Some((Op::Less | Op::LessEq, [low, high]) | (Op::Greater | Op::GreaterEq, [high, low])) => {
