@@ -5,7 +5,8 @@
 //!
 //! A term becomes a tree of closures (`code`), built by `predicate`, `expression`, `operator` and
 //! `membership`. A set that is `lazy` by its form is taken one element at a time, and binders search by
-//! a `plan`. An answer is either right or unknown: no limit or guess ever shows as false or undefined.
+//! a `plan`. Work on large sets is redone only where they change (`history`, `derived`, `incremental`).
+//! An answer is either right or unknown: no limit or guess ever shows as false or undefined.
 
 mod closed;
 mod code;

@@ -3,7 +3,7 @@
 use zoracle_grammar::core::{Op, Term, Type};
 
 use super::goal::Form;
-use super::source::Bounds;
+use super::values::Bounds;
 
 /// A sum of multiples of unknown terms, and of known ones.
 #[derive(Clone, Default)]

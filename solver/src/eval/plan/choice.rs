@@ -9,7 +9,7 @@ use super::bounds::{Linear, bounds, inequalities};
 use super::framing::Framing;
 use super::goal::Form;
 use super::planner::Planner;
-use super::source::Values;
+use super::values::Values;
 use crate::eval::lazy::{has_value, is_infinite, is_lazy, pointwise};
 use crate::eval::points::Landmarks;
 

@@ -5,7 +5,7 @@ use zoracle_grammar::core::{Op, Term, Type};
 use super::bounds::{Linear, bounds};
 use super::implied::{combined, is_applied};
 use super::planner::Planner;
-use super::source::Values;
+use super::values::Values;
 use crate::eval::lazy::{element_type, is_infinite, is_lazy, side_types};
 
 impl Planner {

@@ -5,7 +5,7 @@ use zoracle_grammar::core::{Op, Term, Type, Var};
 
 use super::implied::{Implied, combined};
 use super::planner::Planner;
-use super::source::Values;
+use super::values::Values;
 use crate::eval::lazy::{element_type, is_infinite, is_lazy, pointwise};
 
 /// Sets, each of which bounds the unknown one.

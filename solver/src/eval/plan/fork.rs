@@ -6,8 +6,9 @@ use zoracle_grammar::core::{Term, Type, Var};
 use super::choice::Choice;
 use super::guess::Guesser;
 use super::planner::Planner;
-use super::source::{Source, Values};
+use super::source::Source;
 use super::steps::Fork;
+use super::values::Values;
 use crate::eval::compiler::Compiler;
 use crate::eval::lazy::{has_value, is_lazy, pointwise};
 

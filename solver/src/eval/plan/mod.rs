@@ -18,6 +18,7 @@ mod sorted;
 mod source;
 mod steps;
 mod table;
+mod values;
 
 use std::sync::Arc;
 
