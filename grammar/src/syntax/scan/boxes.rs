@@ -14,11 +14,12 @@ const SIDES: [char; 2] = ['│', '├'];
 const LOOKAHEAD: usize = 500;
 
 /// In Markdown, a definition needs a code fence round it. In CZT's files and in LaTeX it needs `─ … └`.
-pub fn scan(text: &str, markdown: bool, latex: bool) -> Vec<Item<'static>> {
+/// Each item comes with whether it stands in a fence that is marked as Z.
+pub fn scan(text: &str, markdown: bool, latex: bool) -> Vec<(Item<'static>, bool)> {
     let is_czt = text.lines().any(|line| opens_unboxed(line.trim_start()));
     let has_boxes = text.contains(TOPS);
     let mut takes_bare = !markdown && !is_czt && !latex;
-    let mut in_fence = false;
+    let (mut in_fence, mut is_marked) = (false, false);
     let mut cursor = Cursor::new(text);
     let mut items = Vec::new();
     loop {
@@ -33,8 +34,8 @@ pub fn scan(text: &str, markdown: bool, latex: bool) -> Vec<Item<'static>> {
             let language = language.trim_matches(['`', '~', ' ', '\r']).to_ascii_lowercase();
             in_fence = !in_fence;
             let is_plain = has_boxes && matches!(&*language, "" | "text");
-            takes_bare =
-                in_fence && (is_plain || matches!(&*language, "z" | "zed" | "z-notation" | "znotation"));
+            is_marked = in_fence && matches!(&*language, "z" | "zed" | "z-notation" | "znotation");
+            takes_bare = is_marked || in_fence && is_plain;
             None
         } else if line.contains(['┐', '┬', '┘', '╗']) {
             None
@@ -50,7 +51,7 @@ pub fn scan(text: &str, markdown: bool, latex: bool) -> Vec<Item<'static>> {
             None
         };
         match kind {
-            Some(kind) => items.push(Item { kind, range: start..cursor.at }),
+            Some(kind) => items.push((Item { kind, range: start..cursor.at }, is_marked)),
             None => _ = cursor.take_line(),
         }
     }

@@ -44,13 +44,20 @@ pub enum Form {
     Theorem,
 }
 
-/// The items of a file, in order. Unicode boxes count only where there is no Z environment.
+/// The items of a file, in order. Beside a Z environment, Unicode counts only in a code fence marked as Z.
 pub fn scan<'a>(name: &str, text: &'a str) -> Vec<Item<'a>> {
     let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
     let markdown = matches!(extension.as_deref(), Some("md" | "markdown" | "mdx" | "qmd" | "rmd"));
     let mut items = latex::scan(text, markdown);
-    if !items.iter().any(|item| matches!(item.kind, ItemKind::Block(_))) {
-        items.extend(boxes::scan(text, markdown, extension.as_deref() == Some("tex")));
+    let blocks = items.iter().filter(|item| matches!(item.kind, ItemKind::Block(_)));
+    let blocks: Vec<Range<usize>> = blocks.map(|item| item.range.clone()).collect();
+    if blocks.is_empty() || markdown {
+        let is_apart =
+            |own: &Range<usize>| blocks.iter().all(|other| other.end <= own.start || own.end <= other.start);
+        let boxes = boxes::scan(text, markdown, extension.as_deref() == Some("tex")).into_iter();
+        let counts =
+            |(item, is_marked): &(Item, bool)| blocks.is_empty() || *is_marked && is_apart(&item.range);
+        items.extend(boxes.filter(counts).map(|(item, _)| item));
         items.sort_by_key(|item| item.range.start);
     }
     items

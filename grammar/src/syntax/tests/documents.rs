@@ -149,6 +149,7 @@ fn reads_markdown() {
         |text| read("spec.md", text),
         &[
             ("5% of `\\begin{zed}` \\begin{zed} [A] \\end{zed} <!-- \\begin{zed} [B] \\end{zed} -->", "[A]"),
+            ("```z\n[A]\n```\n```z\n\\begin{zed}\n[B]\n\\end{zed}\n```\n┌─ S ──\n│ a : A\n└──", "[A] ¶ [B]"),
             ("```latex\n\\begin{zed} [A] \\end{zed}\n```", "[A]"),
             ("x == y\n```z\n[A]\n┌─ S ──\n│ a : A\n└──\n```\n```c\nx == 1\n```", "[A] ¶ S == [a: A]"),
         ],
