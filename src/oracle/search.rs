@@ -2,8 +2,9 @@
 
 use std::ops::{ControlFlow, Range};
 
+use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use zoracle_grammar::core::{Op, Term, Var};
 use zoracle_solver::Value;
 use zoracle_solver::eval::{Coverage, Frame, Plan, Program};
@@ -20,7 +21,9 @@ pub struct Search<'c> {
     pub program: Program,
     pub frame: Frame,
     predicates: FxHashMap<Question, Term>,
-    plans: FxHashMap<(Question, Want, Pattern), Planned>,
+    plans: IndexMap<(Question, Want, Pattern), Planned, FxBuildHasher>,
+    /// The index of the plan that was used last, which is most often the next one too.
+    latest: usize,
 }
 
 /// Which of the variables with no value a search gives one. The others need only have some.
@@ -57,7 +60,8 @@ impl<'c> Search<'c> {
             program,
             frame,
             predicates: FxHashMap::default(),
-            plans: FxHashMap::default(),
+            plans: IndexMap::default(),
+            latest: 0,
         }
     }
 
@@ -111,37 +115,47 @@ impl<'c> Search<'c> {
         (&planned.predicate, &planned.open)
     }
 
+    #[inline]
     fn planned(&mut self, question: Question, want: Want) -> (&Planned, &mut Frame) {
-        let Search { model, operation, program, frame, predicates, plans } = self;
+        let key = (question, want, pattern(0..self.operation.variables.len(), &self.frame));
+        if self.plans.get_index(self.latest).is_none_or(|(latest, _)| *latest != key) {
+            self.latest = self.plans.get_index_of(&key).unwrap_or_else(|| {
+                let planned = self.plan(question, want);
+                self.plans.insert_full(key, planned).0
+            });
+        }
+        (&self.plans[self.latest], &mut self.frame)
+    }
+
+    /// For the slots that have no value now.
+    #[cold]
+    fn plan(&mut self, question: Question, want: Want) -> Planned {
+        let Search { model, operation, program, frame, predicates, .. } = self;
         let unknown = |slot: &usize| frame.get(*slot).is_none();
-        let slots = 0..operation.variables.len();
-        let planned = plans.entry((question, want, pattern(slots.clone(), frame))).or_insert_with(|| {
-            let mut predicate =
-                predicates.entry(question).or_insert_with(|| question.predicate(model, operation)).clone();
-            if want != Want::All {
-                let is_unknown = |var: &Var| program.slot(var).as_ref().is_some_and(unknown);
-                predicate = without_idle(&predicate, |var| is_unknown(var) && is_state(Role::of(var)));
-            }
-            let matters = |&slot: &usize| want == Want::All || predicate.mentions(&program.vars()[slot]);
-            let open = slots.filter(unknown).filter(matters).collect_vec();
-            let (wanted, hidden): (Vec<_>, Vec<_>) = open.iter().partition(|&&slot| match want {
-                Want::Nothing => false,
-                Want::State => is_state(operation.variables[slot].role),
-                Want::All => true,
-            });
-            let repeats = question.repeats(model, &predicate).into_iter().filter_map(|(conjunct, twins)| {
-                let slots = twins.iter().map(|(after, before)| {
-                    Some((program.slot(after)?, program.slot(before).filter(|slot| !unknown(slot))?))
-                });
-                Some((conjunct, slots.collect::<Option<_>>()?))
-            });
-            Planned {
-                plan: program.plan_sparing(&predicate, &wanted, &hidden, repeats.collect()),
-                predicate,
-                open,
-            }
+        let mut predicate =
+            predicates.entry(question).or_insert_with(|| question.predicate(model, operation)).clone();
+        if want != Want::All {
+            let is_unknown = |var: &Var| program.slot(var).as_ref().is_some_and(unknown);
+            predicate = without_idle(&predicate, |var| is_unknown(var) && is_state(Role::of(var)));
+        }
+        let matters = |&slot: &usize| want == Want::All || predicate.mentions(&program.vars()[slot]);
+        let open = (0..operation.variables.len()).filter(unknown).filter(matters).collect_vec();
+        let (wanted, hidden): (Vec<_>, Vec<_>) = open.iter().partition(|&&slot| match want {
+            Want::Nothing => false,
+            Want::State => is_state(operation.variables[slot].role),
+            Want::All => true,
         });
-        (planned, frame)
+        let repeats = question.repeats(model, &predicate).into_iter().filter_map(|(conjunct, twins)| {
+            let slots = twins.iter().map(|(after, before)| {
+                Some((program.slot(after)?, program.slot(before).filter(|slot| !unknown(slot))?))
+            });
+            Some((conjunct, slots.collect::<Option<_>>()?))
+        });
+        Planned {
+            plan: program.plan_sparing(&predicate, &wanted, &hidden, repeats.collect()),
+            predicate,
+            open,
+        }
     }
 }
 

@@ -194,10 +194,10 @@ impl Decoder<'_> {
         let mut values: Vec<Option<Value>> = std::iter::repeat_with(|| None).take(codecs.len()).collect();
         let clash = |column| cells.blame(column, "the row gives it two different values");
         for &(slot, column) in plan.whole.iter().filter(|(_, column)| !cells.texts[*column].is_empty()) {
-            let earlier = values[slot].take();
-            memo.read(&codecs[slot], cells.texts[column], &mut values[slot])
+            let (place, mut again) = (&mut values[slot], None);
+            memo.read(&codecs[slot], cells.texts[column], if place.is_none() { place } else { &mut again })
                 .map_err(|cause| cells.blame(column, cause))?;
-            if earlier.is_some() && earlier != values[slot] {
+            if again.is_some() && again != values[slot] {
                 return Err(clash(column));
             }
         }

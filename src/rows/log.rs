@@ -41,7 +41,8 @@ pub struct LogOptions {
 
 pub struct Log<'c> {
     path: PathBuf,
-    source: Mutex<Source>,
+    /// One thread writes to it all the time, so it shares no cache line with what the others read.
+    source: Mutex<Box<Source>>,
     decoder: Decoder<'c>,
     /// The layout of a table. Without one, the log is JSON Lines.
     table: Option<Layout>,
@@ -80,7 +81,7 @@ impl<'c> Log<'c> {
         let table = headers.map(|headers| decoder.layout(headers)).transpose().map_err(at(path))?;
         Ok(Log {
             path: path.to_owned(),
-            source: Mutex::new(source),
+            source: Mutex::new(Box::new(source)),
             decoder,
             table,
             layouts: Mutex::default(),
@@ -107,7 +108,7 @@ impl<'c> Log<'c> {
         let (queue, under_way) = mpsc::sync_channel(2 * rayon::current_num_threads() + 2);
         let feed = move || {
             rayon::in_place_scope(|pool| {
-                for batch in &mut *source() {
+                for batch in &mut **source() {
                     let (batch, (result, receiver)) = (batch?, mpsc::sync_channel(1));
                     if queue.send(receiver).is_err() {
                         break;
@@ -177,10 +178,12 @@ pub struct Rows<'a> {
 impl Iterator for Rows<'_> {
     type Item = Row;
 
+    #[inline]
     fn next(&mut self) -> Option<Row> {
         loop {
             let record = self.records.next()?;
-            if let Some(row) = self.decode(record) {
+            let mut row = Row::at(record.number, record.line);
+            if self.decode(record, &mut row).is_some() {
                 return Some(row);
             }
         }
@@ -192,8 +195,8 @@ impl Iterator for Rows<'_> {
 }
 
 impl Rows<'_> {
-    /// Gives nothing for an event to pass over, or for another shard's row.
-    fn decode(&mut self, record: &Record) -> Option<Row> {
+    /// Fills in the row. Gives nothing for an event to pass over, or for another shard's row.
+    fn decode(&mut self, record: &Record, row: &mut Row) -> Option<()> {
         let log = self.log;
         if let Some(shard @ Sharding::ByRow(_)) = log.shard
             && !shard.holds(record.number, None)
@@ -201,8 +204,7 @@ impl Rows<'_> {
         {
             return None;
         }
-        let mut row =
-            Row { unterminated: record.ending != Ending::Line, ..Row::at(record.number, record.line) };
+        row.unterminated = record.ending != Ending::Line;
         self.texts.clear();
         let mut fields = self.batch.fields(record);
         let layout = match &log.table {
@@ -229,13 +231,13 @@ impl Rows<'_> {
             return None;
         }
         match cells {
-            Ok(cells) => log.decoder.decode(cells, &log.implied, &mut self.memo, &mut row),
+            Ok(cells) => log.decoder.decode(cells, &log.implied, &mut self.memo, row),
             Err(cause) => row.calls = Err(cause),
         }
         if let (Err(cause), true) = (&mut row.calls, row.unterminated) {
             cause.push_str(Row::CUT_OFF);
         }
-        Some(row)
+        Some(())
     }
 }
 

@@ -7,10 +7,10 @@ use csv_core::ReadRecordResult;
 
 use crate::cells::trimmed;
 
-/// The most bytes in a row, and so in a cell.
+/// The most bytes in a row, and so in a cell. A batch has one long row at most, so its offsets fit 32 bits.
 pub const MAX_ROW: usize = 64 << 20;
 /// A batch ends with the slice of bytes that brings it to so many rows. Decoded, they fit a cache.
-const BATCH_ROWS: usize = 1024;
+const BATCH_ROWS: usize = 2048;
 const SLICE: usize = 8 << 10;
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -38,8 +38,8 @@ pub fn mend_cut_character(bytes: &mut [u8]) {
 /// Some of the records that one read completed.
 pub struct Batch {
     text: String,
-    /// Where each field ends, counted from the start of its record.
-    ends: Vec<usize>,
+    /// Where each field ends, counted from the start of its record. Narrow numbers pass sooner between cores.
+    ends: Vec<u32>,
     pub records: Vec<Record>,
 }
 
@@ -47,8 +47,8 @@ pub struct Record {
     pub number: u64,
     pub line: u64,
     pub ending: Ending,
-    start: usize,
-    ends: Range<usize>,
+    start: u32,
+    ends: Range<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,7 +61,7 @@ pub enum Ending {
 impl Batch {
     /// A record's fields, trimmed. A line of JSON is one field.
     pub fn fields<'a>(&'a self, record: &Record) -> impl Iterator<Item = &'a str> + use<'a> {
-        let mut rest = &self.text[record.start..];
+        let mut rest = &self.text[record.start as usize..];
         record.fields(&self.ends).map(move |field| {
             if field.is_empty() {
                 return "";
@@ -74,9 +74,10 @@ impl Batch {
 }
 
 impl Record {
-    fn fields<'a>(&self, ends: &'a [usize]) -> impl Iterator<Item = Range<usize>> + use<'a> {
+    fn fields<'a>(&self, ends: &'a [u32]) -> impl Iterator<Item = Range<usize>> + use<'a> {
         let (base, mut start) = (self.start, 0);
-        ends[self.ends.clone()].iter().map(move |&end| base + std::mem::replace(&mut start, end)..base + end)
+        let ends = ends[self.ends.start as usize..self.ends.end as usize].iter();
+        ends.map(move |&end| (base + std::mem::replace(&mut start, end)) as usize..(base + end) as usize)
     }
 }
 
@@ -134,7 +135,7 @@ struct Cutter {
     header: Option<Vec<u8>>,
     pending: Pending,
     text: Vec<u8>,
-    ends: Vec<usize>,
+    ends: Vec<u32>,
     records: Vec<Record>,
 }
 
@@ -200,11 +201,11 @@ impl Cutter {
                 number: self.rows,
                 line: self.line,
                 ending: Ending::Line,
-                start: self.text.len(),
-                ends: self.ends.len()..self.ends.len() + pending.fields,
+                start: self.text.len() as u32,
+                ends: self.ends.len() as u32..(self.ends.len() + pending.fields) as u32,
             });
             self.text.extend_from_slice(text);
-            self.ends.extend_from_slice(&pending.ends[..pending.fields]);
+            self.ends.extend(pending.ends[..pending.fields].iter().map(|&end| end as u32));
         }
         self.line += pending.breaks + u64::from(self.after_return);
         (pending.is_begun, pending.breaks, pending.length, pending.fields) = (false, 0, 0, 0);
