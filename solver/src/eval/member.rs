@@ -165,7 +165,7 @@ impl Elements for Member {
     fn is_costly(&self) -> bool {
         match self {
             Member::Parts(sets) | Member::Intersection(sets) => sets.iter().any(Member::is_costly),
-            _ => matches!(self, Member::Pointwise(_) | Member::Free(_) | Member::Collection(_)),
+            _ => matches!(self, Member::Pointwise(_) | Member::Collection(_)),
         }
     }
 
