@@ -102,10 +102,7 @@ impl<'a> Probe<'a> {
     }
 
     fn tidied(&mut self, any: Assignment, literals: &[Term], wishes: &[Term]) -> Assignment {
-        match self.session.witness(literals, wishes) {
-            Outcome::Witness(small) => small,
-            _ => any,
-        }
+        self.session.witness(literals, wishes).witness().unwrap_or(any)
     }
 
     fn is_hasty(&self, rule: Rule) -> bool {

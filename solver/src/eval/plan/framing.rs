@@ -4,7 +4,7 @@ use itertools::Itertools;
 use zoracle_grammar::core::{Op, Term, Type, Var};
 
 use super::implied::{Implied, combined};
-use super::planner::{Planner, rewrite};
+use super::planner::Planner;
 use super::steps::Fork;
 use crate::eval::compiler::Compiler;
 use crate::eval::lazy::side_types;
@@ -96,11 +96,13 @@ impl Planner {
             ),
         };
         let domain = |of: &Term| Term::op(Op::Dom, [of.clone()], Type::set(key_type.clone()));
-        meanings.push((
-            domain(&function),
-            combined(Op::Union, &domain(&kept), &Term::set(present, key_type.clone())),
-        ));
-        let restated = |goal: Term| meanings.iter().fold(goal, |goal, (old, new)| rewrite(&goal, old, new));
+        let keys = combined(Op::Union, &domain(&kept), &Term::set(present, key_type.clone()));
+        // The keys go in by substitution, since a binder in a goal could capture their variables.
+        let stand_in = compiler.fresh("keys", keys.ty());
+        meanings.push((domain(&function), Term::var(&stand_in)));
+        let mut meaning =
+            |term: &Term| meanings.iter().find(|(old, _)| old == term).map(|(_, new)| new.clone());
+        let restated = |goal: Term| goal.rewrite(&mut meaning).replace(&stand_in, &keys);
         let concerned = self.waiting.extract_if(.., |goal| goal.mentions(var));
         goals.extend(concerned.filter(|goal| Some(goal) != rest.goal.as_ref()).map(restated));
         goals.push(function.equals(&combined(

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use zoracle_grammar::core::{Kind, Op, Scope, Term, Type, Var};
+use zoracle_grammar::core::{Op, Term, Type, Var};
 
 use super::Spared;
 use super::goal::Form;
@@ -298,18 +298,8 @@ impl Line<'_> {
 pub(super) fn replace(goal: &Term, var: &Var, value: &Term) -> Term {
     let goal = goal.replace(var, value);
     let Some((Op::Tuple, parts)) = value.as_op() else { return goal };
-    parts.iter().enumerate().fold(goal, |goal, (at, part)| rewrite(&goal, &value.part(at), part))
-}
-
-/// The term with `new` wherever it has `old` and no binder changes what that means.
-pub(super) fn rewrite(term: &Term, old: &Term, new: &Term) -> Term {
-    match term.kind() {
-        _ if term == old => new.clone(),
-        _ if !old.free_vars().iter().all(|var| term.mentions(var)) => term.clone(),
-        Kind::Bind(binder, scope) if new.mentions_any(&scope.vars) => {
-            let Scope { vars, guard, body } = scope.avoiding(|var| new.mentions(var));
-            rewrite(&Term::bind(*binder, vars, guard, body), old, new)
-        }
-        _ => term.map_children(|child| rewrite(child, old, new)),
-    }
+    goal.rewrite(&mut |term| match term.as_op()? {
+        (Op::Part(at), [whole]) if whole == value => Some(parts[at as usize].clone()),
+        _ => None,
+    })
 }
